@@ -1,0 +1,18 @@
+import type { ToolResult } from '../journal/events.ts';
+import type { ToolCall } from '../journal/messages.ts';
+import type { Verdict } from '../policy/effects.ts';
+import type { PreparedCall } from '../tools/tool.ts';
+
+export type AllowedCall = { call: ToolCall; prepared: PreparedCall; verdict: Verdict };
+
+/** A side concern of the turn loop: checkpoints, hooks, a subfolder's instructions. */
+export type Extension = {
+  /** Runs before the first request, so it only schedules work. */
+  turnStarted?(turn: number): void;
+  /** After the gate allowed the call. A thrown UserError refuses it. */
+  beforeTool?(allowed: AllowedCall, signal: AbortSignal): Promise<void>;
+  /** Follows every call that ran, failed ones too. Text that it returns is added to the result. */
+  afterTool?(allowed: AllowedCall, result: ToolResult, signal: AbortSignal): Promise<string | undefined>;
+  /** Before `turn.ended` is written, whatever the outcome. */
+  turnEnding?(): Promise<void>;
+};

@@ -1,0 +1,28 @@
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { UserError } from './errors.ts';
+import { readText } from './text.ts';
+
+/** A JSON file that people may edit, so comments and trailing commas are fine. Undefined when missing or empty. */
+export async function readJsonFile(path: string): Promise<unknown> {
+  const text = await readText(path);
+  if (text === undefined) return undefined;
+  const { parse, printParseErrorCode } = await import('jsonc-parser');
+  const errors: import('jsonc-parser').ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return value;
+  const line = text.slice(0, first.offset).split('\n').length;
+  const cause = printParseErrorCode(first.error)
+    .replace(/(?<=.)[A-Z]/g, ' $&')
+    .toLowerCase();
+  throw new UserError('settings', `${path} is not valid JSON: ${cause} on line ${line}. Fix or remove the file.`);
+}
+
+/** Replaces one of devstation's own files in a single step, so that a reader never sees half of it. Owner-only. */
+export function writeJsonFile(path: string, value: unknown): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, flag: 'wx' });
+  renameSync(draft, path);
+}

@@ -1,0 +1,28 @@
+const MODEL_PROVIDERS =
+  'DEVSTATION|OPENAI|AZURE_OPENAI|ANTHROPIC|OPENROUTER|GEMINI|GOOGLE|DEEPSEEK|GROQ|MISTRAL|XAI|OLLAMA|TAVILY|BRAVE|EXA';
+const SECRET_NAME = new RegExp(
+  `^((${MODEL_PROVIDERS})_(API_KEY|AUTH_TOKEN|ADMIN_KEY)|(GITHUB|GH|GH_ENTERPRISE|GITHUB_ENTERPRISE|HF|CLAUDE_CODE_OAUTH)_TOKEN)$`,
+  'i',
+);
+// Shorter values are placeholders for local servers, such as "ollama". Masking them would mangle ordinary text.
+const SHORTEST_SECRET = 12;
+
+export const SECRET_MASK = '[secret hidden by devstation]';
+
+const secrets = new Set<string>();
+for (const name of Object.keys(process.env)) if (SECRET_NAME.test(name)) registerSecret(process.env[name] ?? '');
+
+export function registerSecret(value: string): void {
+  if (value.trim().length >= SHORTEST_SECRET) secrets.add(value.trim());
+}
+
+export function maskSecrets(text: string): string {
+  for (const secret of secrets) text = text.replaceAll(secret, SECRET_MASK);
+  return text;
+}
+
+/** The environment for every child process: ours, less the keys and any variable that repeats one. */
+export function childEnvironment(): Record<string, string> {
+  const entries = Object.entries(process.env as Record<string, string>);
+  return Object.fromEntries(entries.filter(([name, value]) => !SECRET_NAME.test(name) && maskSecrets(value) === value));
+}

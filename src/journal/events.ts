@@ -1,0 +1,116 @@
+import type { Image, Replay, ToolCall, ToolSpec, Usage } from './messages.ts';
+
+export const JOURNAL_FORMAT = 1;
+
+export type Mode = 'normal' | 'auto' | 'plan';
+
+export type Outcome =
+  'done' | 'error' | 'auth' | 'limit' | 'check-failed' | 'needs-approval' | 'blocked' | 'interrupted';
+
+export type PlanItem = { text: string; status: 'todo' | 'doing' | 'done' };
+
+/** `path` is as `displayPath` gives it. */
+export type FileChange = { path: string; change: 'added' | 'modified' | 'deleted'; added: number; removed: number };
+
+export type UserInput = {
+  /** What the user typed; this is what the screen shows. */
+  text: string;
+  /** Sent after the text but not shown: attached files, a skill's instructions. */
+  attached?: string;
+  images?: Image[];
+};
+
+export type ToolResult = {
+  /** What the model reads. */
+  text: string;
+  isError?: boolean;
+  images?: Image[];
+  /** A few words for the screen, such as `42 lines`. */
+  summary?: string;
+  /** `diff` holds unified hunks, from the first `@@`, for the screen. */
+  changes?: (FileChange & { diff?: string })[];
+  /** `exitCode` is null when the command was stopped or is still running. */
+  command?: { command: string; exitCode: number | null };
+  plan?: PlanItem[];
+  /** Absolute path to a fingerprint of the file as the model now knows it. */
+  seen?: Record<string, string>;
+};
+
+export type ApprovalRequest = {
+  callId: string;
+  tool: string;
+  /** The whole command, path or URL. */
+  subject: string;
+  diff?: string;
+  reason: string;
+  /** Asks in every mode and defaults to No. */
+  critical: boolean;
+  /** What `always` would allow from now on, in words. Absent when `always` is not on offer. */
+  scope?: string;
+};
+
+export type ApprovalAnswer = { answer: 'yes' | 'always' | 'no' /** What to do instead. */; feedback?: string };
+
+export type StopReason = 'end' | 'length' | 'refusal' | 'pause' | 'interrupted';
+
+export type EventBody =
+  | { type: 'conversation.started'; format: number; id: string; forkedFrom?: string }
+  /** The fixed prefix of every request. */
+  | { type: 'context.set'; system: string; tools: ToolSpec[] }
+  /** `chosen`: the user picked it for this conversation, so it outlasts the settings. */
+  | { type: 'model.changed'; provider: string; model: string; contextWindow?: number; chosen?: boolean }
+  | { type: 'mode.changed'; mode: Mode }
+  | { type: 'title.changed'; title: string }
+  | { type: 'archive.changed'; archived: boolean }
+  /** Turns count from 1 and a number is never used twice. */
+  | { type: 'turn.started'; turn: number; front: 'run' | 'session' }
+  | ({ type: 'user.message' } & UserInput)
+  /** From the program to the model. Not shown. */
+  | { type: 'note'; text: string }
+  /** From the program to the user. Not sent. */
+  | { type: 'notice'; text: string }
+  | {
+      type: 'assistant.message';
+      text: string;
+      reasoning?: string;
+      calls: ToolCall[];
+      replay?: Replay;
+      stop: StopReason;
+      usage: Usage;
+    }
+  /** The attempt failed and its streamed text is void. */
+  | { type: 'request.retry'; attempt: number; waitMs: number; reason: string }
+  | ({ type: 'approval.requested' } & ApprovalRequest)
+  | ({ type: 'approval.answered'; callId: string } & ApprovalAnswer)
+  /** Written before the tool runs. A refused or malformed call has only `tool.finished`. */
+  | { type: 'tool.started'; callId: string; tool: string; subject: string }
+  | ({ type: 'tool.finished'; callId: string; tool: string; subject: string } & ToolResult)
+  /** The program ran the `check` command. */
+  | { type: 'check.finished'; command: string; exitCode: number | null; output: string }
+  /** Spent outside the conversation's own requests: helpers, summaries. */
+  | { type: 'usage.added'; usage: Usage }
+  /** The output of tool calls before message number `before` is left out from now on. */
+  | { type: 'output.hidden'; before: number }
+  /** `text` stands in for the messages before number `before`. */
+  | { type: 'history.compacted'; before: number; text: string }
+  /** The net change that the agent made to files in a turn, commands included. */
+  | { type: 'checkpoint.saved'; turn: number; files: FileChange[] }
+  /** The messages go back to how they stood when `turn` started. */
+  | { type: 'history.rewound'; turn: number }
+  /** Takes back the latest rewind. */
+  | { type: 'history.restored' }
+  | { type: 'turn.ended'; outcome: Outcome; error?: { message: string; code: string } };
+
+/** One line of the journal. `ts` is an ISO time. */
+export type JournalEvent = EventBody & { ts: string };
+
+/** Progress that is shown as it happens and never stored. */
+export type LiveEvent =
+  | { type: 'request.started' }
+  | { type: 'text.delta'; text: string }
+  | { type: 'reasoning.delta'; text: string }
+  /** The model has begun to write a call. */
+  | { type: 'call.started'; tool: string }
+  | { type: 'tool.output'; callId: string; text: string };
+
+export type AgentEvent = JournalEvent | LiveEvent;

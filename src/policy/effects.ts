@@ -1,0 +1,21 @@
+/** What a call would do, declared before it runs. Paths are absolute, with symbolic links resolved. */
+export type Effect =
+  | { kind: 'read'; path: string }
+  | { kind: 'write'; path: string }
+  | { kind: 'command'; command: string; cwd: string /** The model asks to leave the sandbox. */; outside?: boolean }
+  /** `named`: the user or a search result named this host. `isPrivate`: it resolves to a private or link-local address. */
+  | { kind: 'fetch'; url: string; named: boolean; isPrivate: boolean }
+  | { kind: 'mcp'; tool: string; readOnly: boolean };
+
+/** What an allowed command gets beyond its mode's sandbox: the network, a writable `.git`, or no sandbox at all. */
+export type Need = 'network' | 'git' | 'outside';
+
+export type Verdict = {
+  decision: 'allow' | 'ask' | 'refuse';
+  risk: 'read' | 'workspace' | 'gated' | 'critical';
+  /** A phrase that both the user and the model can act on. */
+  reason: string;
+  needs: Need[];
+  /** The allow rules that an `always` answer adds for the session, and the same in words. */
+  grant?: { rules: string[]; scope: string };
+};
