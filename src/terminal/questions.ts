@@ -1,4 +1,8 @@
-export type Choice<Value> = { value: Value; label: string; hint?: string /** Picks it with one key. */; key?: string };
+import { questionScreen } from './keyboard.ts';
+import type { AskOptions, Choice } from './questions/choice.ts';
+import { canRedraw } from './style.ts';
+
+export type { Choice };
 
 /** Each question resolves with undefined when the user backs out or the signal aborts. */
 export type Questions = {
@@ -8,4 +12,13 @@ export type Questions = {
   text(message: string, options?: AskOptions<string>): Promise<string | undefined>;
 };
 
-export type AskOptions<Value> = { initial?: Value; signal?: AbortSignal };
+export function createQuestions(): Questions {
+  const drawn = process.stdin.isTTY && canRedraw(questionScreen());
+  const plain = () => import('./questions/plain.ts');
+  return {
+    choose: async (...question) => (await (drawn ? import('./questions/choose.ts') : plain())).choose(...question),
+    pick: async (...question) =>
+      drawn ? (await import('./questions/pick.ts')).pick(...question) : (await plain()).choose(...question),
+    text: async (...question) => (await (drawn ? import('./questions/text.ts') : plain())).text(...question),
+  };
+}

@@ -1,0 +1,80 @@
+// The one owner of the terminal's input. The prompt and every question get their keys from here.
+import { createKeyDecoder, type Key } from './keys.ts';
+
+/** `passOn` hands the key to the listener underneath, such as the prompt behind a question. */
+export type KeyListener = (key: Key, passOn: () => void) => void;
+
+const ESCAPE_WAIT_MS = 50;
+// Bracketed paste, then two ways to report Shift+Enter: kitty's and xterm's.
+const MODES_ON = '\x1b[?2004h\x1b[>5u\x1b[>4;2m';
+const MODES_OFF = '\x1b[>4m\x1b[<u\x1b[?2004l\x1b[?25h';
+
+const listeners: KeyListener[] = [];
+const decoder = createKeyDecoder((key) => {
+  if (key.name === 'text' || key.name === 'paste' || key.name === 'backspace') typedAt = Date.now();
+  if (key.name === 'enter' && listeners.length === 1) typedAt = 0;
+  deliver(key, listeners.length - 1);
+});
+let escapeTimer: NodeJS.Timeout | undefined;
+let typedAt = 0;
+let typedAhead = false;
+
+/** Where questions are drawn: stdout, unless that is taken by a pipe. */
+export function questionScreen(): NodeJS.WriteStream {
+  return process.stdout.isTTY ? process.stdout : process.stderr;
+}
+
+export function msSinceTyping(): number {
+  return Date.now() - typedAt;
+}
+
+function deliver(key: Key, depth: number): void {
+  listeners[depth]?.(key, () => deliver(key, depth - 1));
+}
+
+function onData(chunk: string): void {
+  clearTimeout(escapeTimer);
+  // Before raw mode, the terminal turned Enter into a line feed.
+  decoder.write(typedAhead ? chunk.replaceAll('\n', '\r') : chunk);
+  if (decoder.waiting()) escapeTimer = setTimeout(decoder.flush, ESCAPE_WAIT_MS);
+}
+
+/** Resolves once the keys that are already waiting have been delivered. */
+export function waitingKeysRead(): Promise<void> {
+  return new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+}
+
+function takeTerminal(): void {
+  process.stdin.setRawMode(true).setEncoding('utf8').on('data', onData).resume();
+  questionScreen().write(MODES_ON);
+  process.on('exit', releaseTerminal);
+  typedAhead = true;
+  void waitingKeysRead().then(() => {
+    typedAhead = false;
+  });
+}
+
+function releaseTerminal(): void {
+  process.off('exit', releaseTerminal);
+  questionScreen().write(MODES_OFF);
+  process.stdin.off('data', onData).pause().setRawMode(false);
+}
+
+/** The latest listener gets the keys. Returns the way to stop, which restores the terminal after the last one. */
+export function listenToKeys(listener: KeyListener): () => void {
+  if (listeners.push(listener) === 1) takeTerminal();
+  return () => {
+    listeners.splice(listeners.indexOf(listener), 1);
+    if (listeners.length === 0) releaseTerminal();
+  };
+}
+
+/** Gives the terminal, in its usual state, to an editor or the shell until `work` settles. */
+export async function lendTerminal<Result>(work: () => Promise<Result>): Promise<Result> {
+  releaseTerminal();
+  try {
+    return await work();
+  } finally {
+    takeTerminal();
+  }
+}

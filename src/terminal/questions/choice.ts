@@ -1,0 +1,9 @@
+export type Choice<Value> = {
+  value: Value;
+  label: string;
+  hint?: string;
+  /** Picks it with one key. */
+  key?: string;
+};
+
+export type AskOptions<Value> = { initial?: Value; signal?: AbortSignal };
