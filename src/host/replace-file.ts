@@ -1,0 +1,63 @@
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { errorCode, UserError } from './errors.ts';
+import { realPath } from './real-path.ts';
+
+/**
+ * Gives a file new content, or creates it and its folders. A kill or a full disk leaves the old content or the new.
+ * Links and the owner are kept, and so are the permissions unless `mode` is given.
+ */
+export function replaceFile(path: string, bytes: Uint8Array, mode?: number): void {
+  const target = realPath(process.cwd(), path);
+  const old = fs.statSync(target, { throwIfNoEntry: false });
+  if (old && !old.isFile()) throw new UserError('file', `${path} is not a regular file, so it cannot be written.`);
+  if (!old) fs.mkdirSync(dirname(target), { recursive: true });
+
+  const draft = draftBeside(target);
+  try {
+    if (writeDraft(draft, bytes, old, mode ?? old?.mode)) fs.renameSync(draft, target);
+    else overwrite(target, bytes, mode);
+  } catch (error) {
+    throw Object.assign(error as Error, { path: target });
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+/** An unused name in the same folder, so that a rename never crosses file systems. */
+export function draftBeside(path: string): string {
+  return join(dirname(path), `.devstation-${Math.random().toString(36).slice(2)}.tmp`);
+}
+
+/** Whether the draft can take the old file's place. It cannot stand in for hard links or for another user's file. */
+function writeDraft(draft: string, bytes: Uint8Array, old: fs.Stats | undefined, mode: number | undefined): boolean {
+  try {
+    fs.writeFileSync(draft, bytes, { flag: 'wx', mode: mode === undefined ? 0o666 : 0o600 });
+    const made = fs.statSync(draft);
+    if (old && (made.uid !== old.uid || made.gid !== old.gid)) fs.chownSync(draft, old.uid, old.gid);
+    if (mode !== undefined) fs.chmodSync(draft, mode & 0o7777);
+    return !old || old.nlink === 1;
+  } catch (error) {
+    if (old && ['EPERM', 'EACCES', 'EINVAL', 'ENOTSUP'].includes(errorCode(error) ?? '')) return false;
+    throw error;
+  }
+}
+
+/** The file grows first, so a full disk stops the write before any old byte changes. After a kill the draft remains. */
+function overwrite(path: string, bytes: Uint8Array, mode: number | undefined): void {
+  const file = fs.openSync(path, 'r+');
+  const { size } = fs.fstatSync(file);
+  const write = (from: number, to: number): void => {
+    for (let at = from; at < to; ) at += fs.writeSync(file, bytes, at, to - at, at);
+  };
+  let length = size;
+  try {
+    write(size, bytes.length);
+    write(0, Math.min(size, bytes.length));
+    length = bytes.length;
+    if (mode !== undefined) fs.fchmodSync(file, mode & 0o7777);
+  } finally {
+    fs.ftruncateSync(file, length);
+    fs.closeSync(file);
+  }
+}
