@@ -1,0 +1,113 @@
+import { commandFindings } from './command.ts';
+import type { Effect, Need, Verdict } from './effects.ts';
+import { readFinding, writeFinding } from './files.ts';
+import type { Finding, PolicyContext } from './finding.ts';
+import { grantFor } from './grants.ts';
+import { readable } from './marks.ts';
+import { denyingRule, isAllowed } from './rules.ts';
+
+export type { PolicyContext };
+
+/** `final`: no rule could lift it, so `always` is not on offer. */
+type Ruling = Finding & { decision: Verdict['decision']; final?: boolean };
+
+const DECISIONS: Verdict['decision'][] = ['allow', 'ask', 'refuse'];
+const RISKS: Verdict['risk'][] = ['read', 'workspace', 'gated', 'critical'];
+const NEED_WORDS: Record<Need, string> = {
+  network: 'with the network on',
+  git: 'with .git writable',
+  outside: 'outside the sandbox',
+};
+const MOST_REASONS = 3;
+
+function findingsOf(effect: Effect, context: PolicyContext): Finding[] {
+  switch (effect.kind) {
+    case 'command':
+      return commandFindings(effect, context);
+    // Needs widen a command's sandbox; the file tools have none.
+    case 'read':
+      return [{ ...readFinding(effect.path, context), needs: [] }];
+    case 'write':
+      return [{ ...writeFinding(effect.path, context), needs: [] }];
+    case 'mcp': {
+      const subject = { kind: 'mcp', name: effect.tool } as const;
+      if (effect.readOnly) return [{ risk: 'read', reason: 'only reads', subject }];
+      return [{ risk: 'gated', reason: 'calls an MCP tool that is not marked read-only', subject }];
+    }
+    case 'fetch': {
+      if (!URL.canParse(effect.url)) return [{ risk: 'gated', reason: 'is not a URL', unreadable: true }];
+      const name = new URL(effect.url).hostname.replace(/\.$/, '');
+      const subject = { kind: 'web', name } as const;
+      if (effect.isPrivate) return [{ risk: 'critical', reason: `reaches a private address (${name})`, subject }];
+      if (effect.named) return [{ risk: 'read', reason: 'reads a web page', subject }];
+      return [{ risk: 'gated', reason: `opens a page on ${name}, a host that you did not name`, subject }];
+    }
+  }
+}
+
+/** The mode table. */
+function rule(finding: Finding, context: PolicyContext): Ruling {
+  const { subject } = finding;
+  const denied = subject && denyingRule(subject, context);
+  if (denied) return { ...finding, decision: 'refuse', reason: `the deny rule "${denied}" forbids it` };
+  if (finding.unreadable) return { ...finding, decision: 'refuse' };
+
+  const unheld = finding.unproven && !context.sandboxed && RISKS.indexOf(finding.risk) < RISKS.indexOf('gated');
+  const risk = unheld ? 'gated' : finding.risk;
+  const reason = unheld ? `${finding.reason} with no sandbox` : finding.reason;
+  // A look-up changes nothing, so plan mode asks about it like normal mode.
+  if (context.mode === 'plan' && risk !== 'read' && subject?.kind !== 'web') {
+    return { ...finding, risk, decision: 'refuse', reason: `${reason}, which plan mode does not allow` };
+  }
+  if (risk === 'critical') return { ...finding, decision: 'ask', final: true };
+  const asks = risk === 'gated' && context.mode !== 'auto' && !(subject && isAllowed(subject, context));
+  return { ...finding, risk, reason, decision: asks ? 'ask' : 'allow' };
+}
+
+/** A command line has one sandbox, so what one part is given, every part gets. The others must be asked about too. */
+function share(ruling: Ruling, needs: Need[], context: PolicyContext): Ruling {
+  const own = ruling.needs ?? [];
+  const extra = own.includes('outside') ? undefined : needs.find((need) => !own.includes(need));
+  if (!extra || !ruling.unproven || ruling.decision === 'refuse' || context.mode === 'auto') return ruling;
+  let { subject } = ruling;
+  // `git commit && git push` is one job. Any other program needs a rule of its own to leave the sandbox.
+  if (extra === 'outside' && subject?.kind === 'shell' && !own.includes('git'))
+    subject = { ...subject, kind: 'outside' };
+  if (ruling.decision === 'ask' && own.includes('git')) return ruling;
+  if (ruling.decision === 'allow' && subject && isAllowed(subject, context)) return ruling;
+  const risk = ruling.risk === 'critical' ? ruling.risk : 'gated';
+  return { ...ruling, subject, risk, decision: 'ask', reason: `${ruling.reason} ${NEED_WORDS[extra]}` };
+}
+
+function needsOf(findings: Finding[], { sandboxed }: PolicyContext): Need[] {
+  const needs = new Set(sandboxed ? findings.flatMap((finding) => finding.needs ?? []) : []);
+  return needs.has('outside') ? ['outside'] : [...needs].sort();
+}
+
+function explain(rulings: Ruling[]): string {
+  const reasons = [...new Set(rulings.map(({ reason }) => readable(reason)))];
+  const more = reasons.length - MOST_REASONS;
+  return [...reasons.slice(0, MOST_REASONS), ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
+}
+
+/** Whether a call runs, asks or is refused. The strictest of its effects decides. */
+export function judge(effects: Effect[], context: PolicyContext): Verdict {
+  const findings = effects.flatMap((effect) => findingsOf(effect, context));
+  const needs = needsOf(findings, context);
+  const weight = ({ decision, risk, unproven }: Ruling): number =>
+    DECISIONS.indexOf(decision) * 100 + RISKS.indexOf(risk) * 10 + (unproven ? 1 : 0);
+  const rulings = findings
+    .map((finding) => share(rule(finding, context), needs, context))
+    .sort((a, b) => weight(b) - weight(a));
+  const [top] = rulings;
+  if (!top) return { decision: 'allow', risk: 'read', reason: 'changes nothing', needs: [] };
+
+  const { decision } = top;
+  // An unknown program may write wherever its sandbox lets it.
+  const risk = top.risk === 'read' && top.unproven && context.mode !== 'plan' ? 'workspace' : top.risk;
+  if (decision !== 'ask') return { decision, risk, reason: explain([top]), needs: decision === 'allow' ? needs : [] };
+  const asked = rulings.filter((ruling) => ruling.decision === 'ask');
+  const subjects = asked.flatMap(({ subject, final }) => (subject && !final ? [subject] : []));
+  const grant = subjects.length === asked.length ? grantFor(subjects, context) : undefined;
+  return { decision, risk, reason: explain(asked), needs, ...(grant && { grant }) };
+}

@@ -1,0 +1,108 @@
+import { posix } from 'node:path';
+import type { CommandSubject, PolicyContext, Subject } from './finding.ts';
+import { programName, withoutGlobMarks } from './marks.ts';
+import { fold, holds, withSlashes } from './places.ts';
+import { matchesPath, matchesStars } from './wildcards.ts';
+
+/** An empty `pattern` covers everything of its kind. */
+type Rule = { kind: Subject['kind']; pattern: string /** A command with no further words. */; exact?: boolean };
+
+const KINDS = new Map<string, Rule['kind']>([
+  ...(['shell', 'outside', 'read', 'edit', 'web'] as const).map((kind) => [kind, kind] as const),
+  ...['search', 'grep', 'glob'].map((name) => [name, 'read'] as const),
+  ...['write', 'multiedit', 'notebookedit'].map((name) => [name, 'edit'] as const),
+  ['bash', 'shell'],
+  ['webfetch', 'web'],
+]);
+/** Programs too, so alone and in lower case they are command rules. */
+const ALSO_PROGRAMS = ['bash', 'grep'];
+
+const commandPattern = (text: string): string => text.replace(/["']/g, '').replace(/\s+/g, ' ');
+
+function parseRule(source: string): Rule {
+  const text = source.trim();
+  if (/^mcp__/i.test(text)) return { kind: 'mcp', pattern: text };
+  const [, name = '', inner = ''] = /^(\w+)\s*(?:\((.*)\))?$/s.exec(text) ?? [];
+  const kind = ALSO_PROGRAMS.includes(text) ? undefined : KINDS.get(name.toLowerCase());
+  if (!kind) return { kind: 'shell', pattern: commandPattern(text).replace(/[: ]\*$/, '') || '""' };
+  const pattern = inner.trim();
+  if (kind === 'web') return { kind, pattern: pattern.replace(/^domain:\s*|^https?:\/\/|\/.*/gi, '').toLowerCase() };
+  if (kind !== 'shell' && kind !== 'outside') return { kind, pattern };
+  return { kind, pattern: commandPattern(pattern).replace(/[: ]\*$/, ''), exact: !/[: ]\*$/.test(pattern) };
+}
+
+function allowsCommand({ pattern, exact }: Rule, { variables, words, depth = 0, pinned }: CommandSubject): boolean {
+  if (pinned && pattern.split(' ').length < variables.length + depth) return false;
+  const text = commandPattern(withoutGlobMarks([...variables, ...words].join(' ')));
+  return matchesStars(pattern, text) || (!exact && matchesStars(`${pattern} *`, text));
+}
+
+/** Looser than an allow rule: options may stand anywhere, so `git push` also stops `/usr/bin/git -C app push`. */
+function deniesCommand(rule: Rule, subject: CommandSubject): boolean {
+  if (allowsCommand(rule, { ...subject, variables: [], pinned: false })) return true;
+  const [program = '', ...wanted] = rule.pattern.split(' ');
+  const [name = '', ...args] = subject.words.map(withoutGlobMarks);
+  if (!matchesStars(programName(program), programName(name))) return false;
+  const isOption = (word = ''): boolean => word.startsWith('-');
+  const operands = wanted.filter((word) => !isOption(word));
+  for (const [index, arg] of args.entries()) {
+    if (operands[0] === undefined || isOption(arg)) continue;
+    if (matchesStars(operands[0], arg)) operands.shift();
+    else if (!isOption(args[index - 1])) return false;
+  }
+  const shortOptions = args.filter((arg) => /^-\w+$/.test(arg)).join('');
+  const hasOption = (option: string): boolean =>
+    args.some((arg) => matchesStars(option, arg) || arg.startsWith(`${option}=`)) ||
+    (/^-\w+$/.test(option) && [...option].every((letter) => shortOptions.includes(letter)));
+  return operands.length === 0 && wanted.filter(isOption).every(hasOption);
+}
+
+/** As in .gitignore, a name with no slash fits at any depth. */
+function absoluteGlob(pattern: string, { root, home }: PolicyContext): string {
+  const glob = withSlashes(pattern).replace(/(?<=.)\/$/, '');
+  if (/^~(\/|$)/.test(glob)) return withSlashes(home) + glob.slice(1);
+  if (/^(\/|[a-z]:\/)/i.test(glob)) return posix.normalize(glob);
+  return posix.join(withSlashes(root), glob.includes('/') || /^\.\.?$/.test(glob) ? glob : `**/${glob}`);
+}
+
+const coversPath = (glob: string, path: string): boolean => matchesPath(posix.join(glob, '**'), withSlashes(path));
+
+function deniesPath(pattern: string, path: string, tree: boolean, context: PolicyContext): boolean {
+  // Claude Code reads `/src` from the project's root, so a deny rule holds in both senses.
+  const spellings = pattern.startsWith('/') ? [pattern, `.${pattern}`] : [pattern];
+  const globs = spellings.map((spelling) => absoluteGlob(spelling, context));
+  // Subjects have their links resolved, so a rule that names a link has to follow it.
+  const targets = globs.map((glob) => glob.replace(/^[^*?]+(?=\/|$)/, (fixed) => context.realPath(fixed)));
+  return [...globs, ...targets]
+    .map(fold)
+    .some((glob) => coversPath(glob, fold(path)) || (tree && holds(fold(path), glob)));
+}
+
+function matchesName({ kind, pattern }: Rule, name: string): boolean {
+  return matchesStars(pattern, name) || (kind === 'mcp' && matchesStars(`${pattern}__*`, name));
+}
+
+/** Leave to edit a file includes reading it, and leave to run outside the sandbox includes running inside. */
+const INCLUDED: Partial<Record<Subject['kind'], Subject['kind']>> = { edit: 'read', outside: 'shell' };
+
+export function isAllowed(subject: Subject, context: PolicyContext): boolean {
+  return context.allow.map(parseRule).some((rule) => {
+    if (rule.kind !== subject.kind && INCLUDED[rule.kind] !== subject.kind) return false;
+    if (!rule.pattern) return true;
+    if ('words' in subject) return allowsCommand(rule, subject);
+    if ('path' in subject) return coversPath(absoluteGlob(rule.pattern, context), subject.path);
+    return matchesName(rule, subject.name);
+  });
+}
+
+/** The deny rule that stops it, as the user wrote it. */
+export function denyingRule(subject: Subject, context: PolicyContext): string | undefined {
+  return context.deny.find((source) => {
+    const rule = parseRule(source);
+    if (rule.kind !== subject.kind && rule.kind !== INCLUDED[subject.kind]) return false;
+    if (!rule.pattern) return true;
+    if ('words' in subject) return deniesCommand(rule, subject);
+    if ('path' in subject) return deniesPath(rule.pattern, subject.path, subject.tree === true, context);
+    return matchesName(rule, subject.name) || (rule.kind === 'web' && subject.name.endsWith(`.${rule.pattern}`));
+  });
+}
