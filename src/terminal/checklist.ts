@@ -4,14 +4,16 @@ import { style } from './style.ts';
 import { hang } from './width.ts';
 
 const LOOKS = {
-  done: { mark: style.green('✔'), paint: style.dim },
-  doing: { mark: style.cyan('◐'), paint: style.bold },
-  todo: { mark: '□', paint: String },
+  done: { mark: style.green('✔'), paint: style.dim, spoken: 'Done' },
+  doing: { mark: style.cyan('◐'), paint: style.bold, spoken: 'In progress' },
+  todo: { mark: '□', paint: String, spoken: 'To do' },
 };
 
-/** No final newline. */
-export function renderChecklist(items: PlanItem[], columns = Number.POSITIVE_INFINITY): string {
-  return items
-    .flatMap(({ text, status }) => hang(`${LOOKS[status].mark} `, LOOKS[status].paint(inertLine(text)), columns))
-    .join('\n');
+/** No final newline. `plain` has words in place of the marks. */
+export function renderChecklist(items: PlanItem[], columns = Number.POSITIVE_INFINITY, plain = false): string {
+  const lines = items.flatMap(({ text, status }) => {
+    const { mark, paint, spoken } = LOOKS[status];
+    return hang(plain ? `${spoken}: ` : `${mark} `, paint(inertLine(text)), columns);
+  });
+  return lines.join('\n');
 }

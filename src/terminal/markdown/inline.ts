@@ -51,7 +51,7 @@ export const renderInline = (text: string): string => (MARKUP.test(text) ? rende
 /** Whether some emphasis, code span or link seems to go on past the end of this text. */
 export function endsInsideSpan(text: string): boolean {
   if (!MARKUP.test(text)) return false;
-  const prose = text.replace(/\\.|(`+)[^`][^]*?\1/g, 'x');
+  const prose = text.replace(/\\.|(`+)[^`].*?\1/gs, 'x');
   const count = (pattern: RegExp): number => prose.match(pattern)?.length ?? 0;
   const opened = count(/(?<![^\s([])(?:\*+|_+|~~)(?=[^\s*_~])/g);
   const closed = count(/(?<=[^\s*_~])(?:\*+|_+|~~)(?![\w*~])/g);

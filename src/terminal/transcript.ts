@@ -1,0 +1,186 @@
+import type { AgentEvent, ApprovalRequest, JournalEvent } from '../journal/events.ts';
+import type { Layout } from './markdown/blocks.ts';
+import type { MarkdownStream } from './markdown/stream.ts';
+import { style } from './style.ts';
+import { activityLines, createActivity, track } from './transcript/activity.ts';
+import { answerLines, approvalLines } from './transcript/approval.ts';
+import * as entries from './transcript/entries.ts';
+import { type Look, lookOf, marked } from './transcript/look.ts';
+import { createPage } from './transcript/page.ts';
+import { callLines, callTitle, checkLines, resultLines } from './transcript/tools.ts';
+
+export type TranscriptOptions = Layout & {
+  /** Passed in so that its parser need not be loaded before there is text. */
+  markdown(layout: Layout): MarkdownStream;
+  /** False leaves out the text that ends a turn. */
+  answer?: boolean;
+};
+
+/** Turns events into lines. It knows no terminal and no clock. */
+export type Transcript = {
+  push(event: AgentEvent): void;
+  /** Adds lines from elsewhere, as they are. */
+  print(text: string): void;
+  /** The lines finished since the last call, each with its newline. */
+  take(): string;
+  /** The lines that may still change. None when nothing is going on. */
+  live(now: number): string[];
+  /** Finishes whatever is under way, for when no more of the turn will come. */
+  settle(): void;
+};
+
+const PREVIEW_ROWS = 8;
+
+export function createTranscript({ columns, plain = false, markdown, answer = true }: TranscriptOptions): Transcript {
+  const page = createPage();
+  const activity = createActivity();
+  const look = (): Look => lookOf(columns(), plain);
+  let reply: MarkdownStream | undefined;
+  /** How much of the current reply has come as deltas. */
+  let streamed = { thought: '', thoughtShown: false, text: false };
+  let withheld = '';
+  let approval: ApprovalRequest | undefined;
+
+  function showThought(reasoning: string): void {
+    if (!streamed.thoughtShown) page.add('thought', entries.thoughtLines(reasoning, look()));
+    streamed.thoughtShown = true;
+  }
+
+  function write(text: string): void {
+    reply ??= markdown({ columns: () => look().columns, plain });
+    reply.write(text);
+  }
+
+  function endReply(): void {
+    page.extend('reply', reply?.end() ?? []);
+    page.endEntry();
+    reply = undefined;
+    streamed = { thought: '', thoughtShown: false, text: false };
+  }
+
+  /** Text that was taken for the answer turns out not to be it when the turn goes on. */
+  function releaseWithheld(): void {
+    if (!withheld) return;
+    write(withheld);
+    withheld = '';
+    endReply();
+  }
+
+  function showMessage(event: Extract<JournalEvent, { type: 'assistant.message' }>): void {
+    releaseWithheld();
+    showThought(event.reasoning ?? streamed.thought);
+    if (!answer && event.calls.length === 0) withheld = event.text;
+    else if (!streamed.text && event.text) write(event.text);
+    endReply();
+    page.add('notice', entries.stopLines(event, look()));
+  }
+
+  function settle(): void {
+    endReply();
+    for (const call of activity.calls.values()) {
+      page.add('tool', callLines(call, false, [style.dim('outcome unknown')], look()));
+    }
+    activity.calls.clear();
+    activity.since = undefined;
+    withheld = '';
+  }
+
+  function showResult(event: Extract<JournalEvent, { type: 'tool.finished' }>): void {
+    const since = activity.calls.get(event.callId)?.since;
+    const elapsedMs = since === undefined ? 0 : Date.parse(event.ts) - since;
+    const diffShown = approval?.callId === event.callId && Boolean(approval.diff);
+    page.add('tool', resultLines(event, { elapsedMs, diffShown }, look()));
+  }
+
+  function show(event: AgentEvent): void {
+    switch (event.type) {
+      case 'reasoning.delta':
+        if (streamed.thought.length < entries.THOUGHT_SHOWN) streamed.thought += event.text;
+        break;
+      case 'text.delta':
+        if (!answer) break;
+        if (streamed.thought) showThought(streamed.thought);
+        streamed.text = true;
+        write(event.text);
+        break;
+      case 'assistant.message':
+        showMessage(event);
+        break;
+      case 'request.retry': {
+        const startsOver = page.isOpen('reply');
+        reply = undefined;
+        endReply();
+        page.add('notice', entries.retryLines(event, startsOver, look()));
+        break;
+      }
+      case 'turn.started':
+        settle();
+        break;
+      case 'user.message':
+        releaseWithheld();
+        page.add('user', entries.userLines(event, look()));
+        break;
+      case 'notice':
+        page.add('notice', entries.noticeLines(event.text, look()));
+        break;
+      case 'approval.requested':
+        approval = event;
+        page.extend('approval', approvalLines(event, look()));
+        break;
+      case 'approval.answered':
+        page.extend('approval', answerLines(event, approval?.scope, look()));
+        page.endEntry();
+        break;
+      case 'tool.started':
+        // With no live line, a long command would pass in silence.
+        if (plain && event.tool === 'shell') page.add('tool', [`Running ${callTitle(event).split('\n')[0]}`]);
+        break;
+      case 'tool.finished':
+        showResult(event);
+        break;
+      case 'check.finished':
+        if (event.exitCode !== 0) releaseWithheld();
+        page.add('tool', checkLines(event, look()));
+        break;
+      case 'history.compacted':
+        page.add('notice', entries.noticeLines('Earlier messages were summarised to make room.', look()));
+        break;
+      case 'history.rewound':
+        page.add('notice', entries.noticeLines(`The conversation went back to before turn ${event.turn}.`, look()));
+        break;
+      case 'turn.ended':
+        settle();
+        page.add('end', entries.endLines(event, look()));
+        page.endWithBlank();
+        break;
+    }
+  }
+
+  const collect = (): void => page.extend('reply', reply?.take() ?? []);
+
+  return {
+    push(event) {
+      // Deltas wait for the next frame, but nothing may overtake them.
+      if (event.type !== 'text.delta') collect();
+      show(event);
+      track(activity, event);
+    },
+    print(text) {
+      collect();
+      page.print(text);
+    },
+    take() {
+      collect();
+      return page.take();
+    },
+    live(now) {
+      if (plain) return [];
+      collect();
+      const preview = reply?.preview().slice(-PREVIEW_ROWS) ?? [];
+      const status = activityLines(activity, now, look());
+      if (preview.length > 0) return [...page.gapBefore('reply'), ...preview, '', ...status];
+      return status.length > 0 ? [...page.gapBefore(activity.calls.size > 0 ? 'tool' : 'status'), ...status] : [];
+    },
+    settle,
+  };
+}
