@@ -1,0 +1,45 @@
+// What was sent at the prompt, kept between runs: one JSON string a line, oldest first.
+import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { personalFolder } from '../host/paths.ts';
+import { maskSecrets, SECRET_MASK } from '../host/secrets.ts';
+
+const KEPT = 1000;
+const LONGEST_ENTRY = 10_000;
+/** Keys that were typed or pasted, which devstation knows only by their shape. */
+const KEY_SHAPES = /\b(sk-|gsk_|xai-|hf_|gh[pousr]_|github_pat_|glpat-|npm_|xox[abps]-|AIza|AKIA)[\w-]{16,}/g;
+
+const historyFile = (): string => join(personalFolder(), 'history.jsonl');
+const record = (entry: string): string => `${JSON.stringify(entry)}\n`;
+
+/** History is a convenience, so neither a damaged line nor a read-only home may get in the way of the prompt. */
+function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+export function loadHistory(): string[] {
+  const lines = attempt(() => readFileSync(historyFile(), 'utf8').split('\n')) ?? [];
+  const entries = lines.map((line) => attempt((): unknown => JSON.parse(line.trim())));
+  const newestFirst = new Set(entries.filter((entry) => typeof entry === 'string').reverse());
+  const kept = [...newestFirst].slice(0, KEPT).reverse();
+  if (lines.length > 2 * KEPT) {
+    attempt(() => {
+      const draft = `${historyFile()}.${process.pid}.tmp`;
+      writeFileSync(draft, kept.map(record).join(''), { mode: 0o600 });
+      renameSync(draft, historyFile());
+    });
+  }
+  return kept;
+}
+
+export function addToHistory(entry: string): void {
+  if (entry.length > LONGEST_ENTRY) return;
+  attempt(() => {
+    mkdirSync(personalFolder(), { recursive: true, mode: 0o700 });
+    appendFileSync(historyFile(), record(maskSecrets(entry).replace(KEY_SHAPES, SECRET_MASK)), { mode: 0o600 });
+  });
+}
