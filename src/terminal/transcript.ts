@@ -5,7 +5,7 @@ import { style } from './style.ts';
 import { activityLines, createActivity, track } from './transcript/activity.ts';
 import { answerLines, approvalLines } from './transcript/approval.ts';
 import * as entries from './transcript/entries.ts';
-import { type Look, lookOf, marked } from './transcript/look.ts';
+import { type Look, lookOf } from './transcript/look.ts';
 import { createPage } from './transcript/page.ts';
 import { callLines, callTitle, checkLines, resultLines } from './transcript/tools.ts';
 

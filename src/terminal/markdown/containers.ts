@@ -12,20 +12,22 @@ export const RULE = /^ {0,3}([-*_=])(?: *\1){2,} *$/;
 
 /** Takes the margins of the open containers off a line. `kept` are those that the line is still inside. */
 export function leaveContainers(open: Container[], line: string): { kept: Container[]; rest: string } {
+  let kept = open;
   let rest = line;
   for (const [depth, container] of open.entries()) {
     if (container.kind === 'quote') {
-      if (!QUOTE.test(rest)) return { kept: open.slice(0, depth), rest };
+      if (!QUOTE.test(rest)) return { kept: kept.slice(0, depth), rest };
       rest = rest.replace(QUOTE, '');
     } else if (rest.startsWith('\t')) rest = rest.slice(1);
     else {
       const spaces = rest.search(/[^ ]|$/);
+      if (spaces < 2 && spaces < rest.length) return { kept: kept.slice(0, depth), rest };
       // Models often indent by two under `1.`, where CommonMark asks for three.
-      if (spaces < 2 && spaces < rest.length) return { kept: open.slice(0, depth), rest };
+      if (spaces < container.indent && spaces < rest.length) kept = kept.with(depth, { ...container, indent: spaces });
       rest = rest.slice(Math.min(spaces, container.indent));
     }
   }
-  return { kept: open, rest };
+  return { kept, rest };
 }
 
 function item(marker: string, task: string | undefined, indent: number, plain: boolean): Container {
