@@ -3,8 +3,12 @@ import { STYLE_CODES, unstyled } from './style.ts';
 
 // Latin, Greek, Cyrillic, punctuation, arrows, box drawing and our own marks take one cell for each code unit.
 // Text made of them never needs Intl.Segmenter or Unicode properties, which take tens of milliseconds to set up.
-const NOT_SIMPLE =
-  /[^ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u048a-\u052f\u1e00-\u1fff\u2010-\u2027\u2030-\u205e\u20a0-\u20bf\u2190-\u2319\u2400-\u25fc\u2713-\u2718\u276f\u2800-\u28ff]/;
+const SIMPLE =
+  ' -~\\xa0-\\xac\\xae-\\u02ff\\u0370-\\u0482\\u048a-\\u052f\\u1e00-\\u1fff\\u2010-\\u2027\\u2030-\\u205e\\u20a0-\\u20bf\\u2190-\\u2319\\u2400-\\u25fc\\u2713-\\u2718\\u276f\\u2800-\\u28ff';
+/** The common characters of Chinese, Japanese and Korean, which take two cells and never join one another. */
+const WIDE = '\\u3000-\\u3029\\u3041-\\u3096\\u30a1-\\u30ff\\u4e00-\\u9fff\\uac00-\\ud7a3\\uff01-\\uff60';
+const NOT_SIMPLE = new RegExp(`[^${SIMPLE}]`);
+const MAY_JOIN = new RegExp(`[^${SIMPLE}${WIDE}\\n\\t]`);
 /** Node's segmenter copies its whole input for each grapheme, so it gets a little at a time. */
 const WINDOW = 256;
 const TAB_STOP = 4;
@@ -23,7 +27,7 @@ function unicodeTables(): NonNullable<typeof unicode> {
 
 /** The characters as a reader counts them. */
 export function graphemes(text: string): string[] {
-  if (!NOT_SIMPLE.test(text.replace(/[\n\t]/g, ''))) return text.split('');
+  if (!MAY_JOIN.test(text)) return text.split('');
   const found: string[] = [];
   for (let at = 0; at < text.length; ) {
     const end = at + WINDOW + ((text.codePointAt(at + WINDOW - 1) ?? 0) > 0xffff ? 1 : 0);
@@ -39,6 +43,7 @@ export function graphemes(text: string): string[] {
 function cellsOf(grapheme: string): number {
   if (!NOT_SIMPLE.test(grapheme)) return 1;
   if (grapheme < ' ') return 0;
+  if (!MAY_JOIN.test(grapheme)) return 2;
   const { unseen, emoji } = unicodeTables();
   if (unseen.test(grapheme)) return 0;
   return emoji.test(grapheme) ? 2 : eastAsianWidth(grapheme.codePointAt(0) ?? 0);

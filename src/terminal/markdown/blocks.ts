@@ -23,7 +23,7 @@ export type Blocks = {
   openRow?: string;
 };
 
-const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)/;
+const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,})\s*(.*)/;
 const HEADING = /^ {0,3}(#{1,6})[ \t]+/;
 const LONGEST_HELD = 400;
 const NARROWEST = 8;
@@ -73,8 +73,8 @@ export function settle(blocks: Blocks): void {
   blocks.table = undefined;
 }
 
-const fenceRow = ({ layout }: Blocks, language: string): string =>
-  layout.plain ? `\`\`\`${language}` : style.dim(`─── ${language}`.trimEnd());
+const fenceRow = ({ layout }: Blocks, info: string): string =>
+  layout.plain ? `\`\`\`${info}` : style.dim(`─── ${info}`.trimEnd());
 
 /** Code has no margin and is not wrapped, so that it copies as it was written. False if the line is not code. */
 function addCode(blocks: Blocks, line: string, fence: NonNullable<Blocks['fence']>): boolean {
@@ -116,7 +116,7 @@ function addHeading(blocks: Blocks, line: string, level: number): void {
 
 /** False if the line is ordinary text. */
 function addBlock(blocks: Blocks, line: string): boolean {
-  const [, indent = '', marker, language = ''] = FENCE.exec(line) ?? [];
+  const [, indent = '', marker, info = ''] = FENCE.exec(line) ?? [];
   const level = HEADING.exec(line)?.[1]?.length;
   const isIndentedCode = /^( {4}|\t)/.test(line) && blocks.containers.length === 0 && blocks.held === undefined;
   const isBlank = line.trim() === '';
@@ -125,8 +125,8 @@ function addBlock(blocks: Blocks, line: string): boolean {
   if (blocks.containers.at(-1)?.mark && (marker || isBlank)) emit(blocks, ['']);
   else if (marker || isBlank) blocks.blankOwed = true;
   if (marker) {
-    emitBare(blocks, fenceRow(blocks, language));
-    blocks.fence = { marker, indent: indent.length, highlighter: createHighlighter(language) };
+    emitBare(blocks, fenceRow(blocks, info));
+    blocks.fence = { marker, indent: indent.length, highlighter: createHighlighter(info.split(/[\s:,{]/)[0] ?? '') };
   } else if (level) addHeading(blocks, line, level);
   else if (isBlank) return true;
   else if (isIndentedCode) emitBare(blocks, line);
