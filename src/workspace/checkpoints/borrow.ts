@@ -1,0 +1,119 @@
+// Copying a large repository takes seconds. Its unchanged files are in git already, so a snapshot only points at
+// them, and the few that the turn changes are copied out of git before the turn ends.
+import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { GitOptions } from '../../host/git.ts';
+import { statOf } from './capture.ts';
+import type { Change } from './content.ts';
+import { lentContent, NOT_LENT, splitPath, type Tracked } from './git-index.ts';
+import { LIMITS } from './limits.ts';
+import { readOwnFile, type Store } from './store.ts';
+
+export type Index = { bytes: Buffer; writtenAt: Date };
+
+const BATCH_BYTES = 32 * 2 ** 20;
+
+/** Small projects never need git, or the module that starts it. */
+const git = async (folder: string, args: string[], options?: GitOptions): Promise<Buffer> =>
+  (await import('../../host/git.ts')).git(folder, args, options);
+
+const listed = (output: Buffer): string[] => output.toString().split('\0').slice(0, -1);
+
+export function gitFolderOf(root: string): string {
+  const dotGit = join(root, '.git');
+  const pointer = statOf(dotGit)?.isFile() && /^gitdir: (.*?)\r?$/m.exec(readFileSync(dotGit, 'utf8'))?.[1];
+  return pointer ? resolve(root, pointer) : dotGit;
+}
+
+export function readIndex(root: string): Index | undefined {
+  const path = join(gitFolderOf(root), 'index');
+  const stats = statOf(path);
+  return stats?.isFile() ? { bytes: readFileSync(path), writtenAt: stats.mtime } : undefined;
+}
+
+export const readIndexCopy = (scratch: string): Buffer => readOwnFile(join(scratch, 'index')) ?? Buffer.alloc(0);
+
+type Inquiry = { root: string; scratch: string; index: Index; tracked: Tracked; signal: AbortSignal };
+
+/** The tracked files whose bytes may differ from git's copy: changed since, or converted on their way in. */
+export async function doubtfulFiles(inquiry: Inquiry): Promise<string[]> {
+  const { root, signal } = inquiry;
+  const withAny = async (...attributes: string[]): Promise<string[]> => {
+    const withNone = `:(exclude,attr:${attributes.map((name) => `!${name}`).join(' ')})`;
+    return listed(await git(root, ['ls-files', '-z', '--', '.', withNone], { signal }));
+  };
+  const filters = ['filter', 'working-tree-encoding', 'ident'];
+  const converted = async (): Promise<string[]> => {
+    const [autocrlf, marked] = await Promise.all([
+      git(root, ['config', '--default', 'false', '--get', 'core.autocrlf'], { signal }),
+      withAny(...filters, 'text', 'eol', 'crlf'),
+    ]);
+    const isOff = /^(false|no|off|0)$/i.test(autocrlf.toString().trim());
+    const suspects = isOff ? marked : listed(await git(root, ['ls-files', '-z'], { signal }));
+    if (suspects.length === 0) return [];
+    return (await Promise.all([withAny(...filters), resized(inquiry, suspects)])).flat();
+  };
+  return (await Promise.all([changedFiles(inquiry), converted()])).flat();
+}
+
+/** Asked of a git folder that we make, with a copy of the index and no config, so that no filter can run. */
+async function changedFiles({ root, scratch, index, signal }: Inquiry): Promise<string[]> {
+  for (const name of ['objects', 'refs']) mkdirSync(join(scratch, name));
+  writeFileSync(join(scratch, 'HEAD'), 'ref: refs/heads/none\n');
+  writeFileSync(join(scratch, 'index'), index.bytes);
+  // Git looks inside files that are as new as the index.
+  utimesSync(join(scratch, 'index'), index.writtenAt, index.writtenAt);
+  const env = {
+    GIT_DIR: scratch,
+    GIT_WORK_TREE: root,
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_CONFIG_GLOBAL: devNull,
+    GIT_CONFIG_COUNT: '0',
+    GIT_CONFIG_PARAMETERS: `'core.filemode=${process.platform !== 'win32'}'`,
+    HOME: scratch,
+    XDG_CONFIG_HOME: scratch,
+  };
+  return listed(await git(root, ['diff-files', '-z', '--name-only', '--ignore-submodules'], { env, signal }));
+}
+
+/** Converting line endings always changes a file's size, and the index holds the size on disk. */
+async function resized({ root, index, tracked, signal }: Inquiry, paths: string[]): Promise<string[]> {
+  const files = paths.flatMap((path) => {
+    const [folder, name] = splitPath(path);
+    const at = tracked.get(folder)?.get(name) ?? NOT_LENT;
+    return at === NOT_LENT ? [] : [{ path, ...lentContent(index.bytes, at) }];
+  });
+  const input = files.map(({ blob }) => `${blob}\n`).join('');
+  const output = await git(root, ['cat-file', '--buffer', '--batch-check=%(objectsize)'], { input, signal });
+  const sizes = output.toString().split('\n');
+  return files.filter(({ borrowedSize }, line) => sizes[line] !== String(borrowedSize)).map(({ path }) => path);
+}
+
+/** Copies borrowed bytes into the store, where `git gc` cannot reach them. What git no longer has stays missing. */
+export async function copyBorrowed(root: string, store: Store, changes: Change[]): Promise<void> {
+  const wanted = new Map<string, number>();
+  for (const { before } of changes) {
+    if (before.kind === 'file' && before.borrowedSize !== undefined && !store.has(before.blob)) {
+      wanted.set(before.blob, before.borrowedSize);
+    }
+  }
+  const batches: string[][] = [];
+  let total = 0;
+  for (const [blob, size] of [...wanted].sort((a, b) => a[1] - b[1])) {
+    total += size;
+    if (total > LIMITS.copiedBytes) break;
+    const number = Math.floor(total / BATCH_BYTES);
+    batches[number] ??= [];
+    batches[number].push(blob);
+  }
+  for (const batch of batches.filter(Boolean)) {
+    const output = await git(root, ['cat-file', '--buffer', '--batch'], { input: `${batch.join('\n')}\n` });
+    for (let at = 0; at < output.length; ) {
+      const start = output.indexOf('\n', at) + 1 || output.length;
+      const [blob = '', , size] = output.toString('latin1', at, start - 1).split(' ');
+      at = size === undefined ? start : start + Number(size) + 1;
+      if (wanted.get(blob) === Number(size)) store.save(output.subarray(start, at - 1));
+    }
+  }
+}

@@ -1,0 +1,82 @@
+// Reads git's index, versions 2 to 4. Asking git for the same facts takes megabytes of text in a large repository.
+import type { Stats } from 'node:fs';
+import type { FileContent } from './content.ts';
+import { LIMITS } from './limits.ts';
+
+/** A tracked path whose bytes the index does not vouch for. */
+export const NOT_LENT = -1;
+
+/** Folder, then name, then where the entry starts in the index, or NOT_LENT. */
+export type Tracked = Map<string, Map<string, number>>;
+
+const FIELD = { ctime: 0, ctimeNanos: 4, mode: 24, size: 36, blob: 40, flags: 60, name: 62 };
+const EXTENDED = 0x4000;
+// Assumed unchanged, left out of a sparse checkout, only announced with `add -N`, or in a merge conflict.
+const DOUBTFUL = 0xf000;
+const REGULAR_FILE = 0b1000;
+
+export const entryCount = (index: Buffer): number =>
+  index.length > 12 && index.toString('latin1', 0, 4) === 'DIRC' ? index.readUInt32BE(8) : 0;
+
+export function splitPath(path: string): [folder: string, name: string] {
+  const slash = path.lastIndexOf('/');
+  return [path.slice(0, Math.max(0, slash)), path.slice(slash + 1)];
+}
+
+export function trackedIn(index: Buffer): Tracked {
+  const tracked: Tracked = new Map();
+  const namesIn = (folder: string): Map<string, number> => {
+    if (!tracked.has(folder)) {
+      tracked.set(folder, new Map());
+      namesIn(splitPath(folder)[0]);
+    }
+    return tracked.get(folder) as Map<string, number>;
+  };
+  eachEntry(index, (path, at) => {
+    const [folder, name] = splitPath(path);
+    namesIn(folder).set(name, isLendable(index, at) ? at : NOT_LENT);
+  });
+  return tracked;
+}
+
+function eachEntry(index: Buffer, visit: (path: string, at: number) => void): void {
+  const text = index.toString('latin1');
+  let raw = '';
+  for (let left = entryCount(index), at = 12; left > 0 && at + FIELD.name + 2 < index.length; left--) {
+    const sharesPrefixes = index[7] === 4;
+    let start = at + FIELD.name + (index.readUInt16BE(at + FIELD.flags) & EXTENDED ? 2 : 0);
+    let dropped = raw.length;
+    if (sharesPrefixes) {
+      dropped = text.charCodeAt(start) & 0x7f;
+      while (text.charCodeAt(start++) & 0x80) dropped = ((dropped + 1) << 7) | (text.charCodeAt(start) & 0x7f);
+    }
+    const end = text.indexOf('\0', start);
+    if (end < 0) return;
+    raw = raw.slice(0, raw.length - dropped) + text.slice(start, end);
+    visit(/[\x80-\xff]/.test(raw) ? Buffer.from(raw, 'latin1').toString() : raw, at);
+    at = sharesPrefixes ? end + 1 : at + ((end - at + 8) & ~7);
+  }
+}
+
+const isLendable = (index: Buffer, at: number): boolean =>
+  (index.readUInt16BE(at + FIELD.flags) & DOUBTFUL) === 0 &&
+  index.readUInt32BE(at + FIELD.mode) >>> 12 === REGULAR_FILE &&
+  index.readUInt32BE(at + FIELD.size) <= LIMITS.fileBytes;
+
+/** Git keeps only the executable bit, so the other permissions are those of the file `now`, or the usual ones. */
+export function lentContent(index: Buffer, at: number, now?: Stats): FileContent & { borrowedSize: number } {
+  const usual = index.readUInt32BE(at + FIELD.mode) & 0o777;
+  const keepsMode = now?.isFile() && (process.platform === 'win32' || ((now.mode ^ usual) & 0o100) === 0);
+  return {
+    kind: 'file',
+    blob: index.toString('hex', at + FIELD.blob, at + FIELD.flags),
+    mode: now && keepsMode ? now.mode & 0o7777 : usual,
+    stamp: '',
+    borrowedSize: index.readUInt32BE(at + FIELD.size),
+  };
+}
+
+export function isAsIndexed(index: Buffer, at: number, { ctimeMs, size }: Stats): boolean {
+  const indexedAt = index.readUInt32BE(at + FIELD.ctime) * 1e3 + index.readUInt32BE(at + FIELD.ctimeNanos) / 1e6;
+  return Math.abs(indexedAt - ctimeMs) < 0.01 && size === index.readUInt32BE(at + FIELD.size);
+}

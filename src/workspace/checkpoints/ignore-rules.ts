@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { gitFolderOf } from './borrow.ts';
+import { statOf } from './capture.ts';
+import { splitPath } from './git-index.ts';
+
+// Large and easily made again. A project without git has nothing else to say so.
+const ALWAYS = 'node_modules/\n.venv/\n__pycache__/\n.DS_Store\n';
+const LARGEST_RULES = 2 ** 20;
+
+export type IgnoreRules = {
+  ignores(path: string, isFolder: boolean): boolean;
+  /** Reads the folder's `.gitignore` again when it is next needed. */
+  forget(folder: string): void;
+};
+
+export function ignoreRules(root: string): IgnoreRules {
+  const byFolder = new Map<string, Ignore | undefined>();
+
+  function rulesOf(folder: string): Ignore | undefined {
+    if (!byFolder.has(folder)) {
+      const general = folder ? '' : `${ALWAYS}${textOf(join(gitFolderOf(root), 'info/exclude'))}\n`;
+      const text = general + textOf(join(root, folder, '.gitignore'));
+      byFolder.set(folder, text ? ignore({ ignorecase: false, allowRelativePaths: true }).add(text) : undefined);
+    }
+    return byFolder.get(folder);
+  }
+
+  return {
+    ignores(path, isFolder) {
+      for (let folder = path; folder; ) {
+        [folder] = splitPath(folder);
+        const verdict = rulesOf(folder)?.test(path.slice(folder ? folder.length + 1 : 0) + (isFolder ? '/' : ''));
+        if (verdict?.ignored || verdict?.unignored) return verdict.ignored;
+      }
+      return false;
+    },
+    forget: (folder) => void byFolder.delete(folder),
+  };
+}
+
+function textOf(path: string): string {
+  const stats = statOf(path);
+  return stats?.isFile() && stats.size <= LARGEST_RULES ? new TextDecoder().decode(readFileSync(path)) : '';
+}

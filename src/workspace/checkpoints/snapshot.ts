@@ -1,0 +1,163 @@
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import * as v from 'valibot';
+import { describeError } from '../../host/errors.ts';
+import { statePath, type Workspace } from '../../host/paths.ts';
+import { doubtfulFiles, readIndex, readIndexCopy } from './borrow.ts';
+import { capture, stampFrom, statOf, unsaved } from './capture.ts';
+import { blobOf, type Content, ContentSchema, stampOf } from './content.ts';
+import { entryCount, lentContent, NOT_LENT, type Tracked, trackedIn } from './git-index.ts';
+import { ignoreRules } from './ignore-rules.ts';
+import { createBudget, LIMITS } from './limits.ts';
+import { parseRecord, readOwnFile, type Store, writeOwnFile } from './store.ts';
+import { childPath, isBookkeeping, listFolder, NESTED_GIT, type Node, nodeAt, setNode, type Tree } from './tree.ts';
+import type { Watcher } from './watcher.ts';
+
+/** Up to this many tracked files, copying them is about as quick as starting git. */
+const FEW_FILES = 500;
+/** The longest that the snapshot keeps the screen and the model's stream waiting. */
+const SLICE_MS = 8;
+/** A file this new could change again without a change to its stamp. */
+const SETTLED_MS = 2_000;
+
+const CopiesSchema = v.array(v.tuple([v.string(), ContentSchema]));
+const FoldersSchema = v.array(
+  v.tuple([v.string(), v.array(v.tuple([v.string(), v.union([v.number(), ContentSchema])]))]),
+);
+
+export type SnapshotOptions = {
+  workspace: Workspace;
+  store: Store;
+  watcher: Watcher;
+  /** An empty folder that lasts as long as the turn. */
+  scratch: string;
+  signal: AbortSignal;
+};
+
+/** `shortfall` tells the user why some files are not covered. */
+export type Snapshot = { tree: Tree; shortfall?: string };
+
+type Job = SnapshotOptions & { tree: Tree; tracked: Tracked; deadline: number; pausedAt: number; isPartial: boolean };
+
+/** Notes what the workspace holds, and watches it from then on. Each folder is watched before it is read. */
+export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> {
+  const { workspace, store, watcher, scratch, signal } = options;
+  const { root } = workspace;
+  const index = readIndex(root);
+  const tree = { ...emptyTree(root, store, index?.bytes ?? Buffer.alloc(0)), watcher };
+  const tracked = trackedIn(tree.index);
+  const now = Date.now();
+  const job: Job = { ...options, tree, tracked, deadline: now + LIMITS.snapshotMs, pausedAt: now, isPartial: false };
+
+  let gitTrouble = '';
+  let doubtful: Promise<string[] | undefined> | undefined;
+  if (index && entryCount(index.bytes) > FEW_FILES) {
+    for (const folder of tracked.keys()) watcher.add(folder);
+    const inTime = AbortSignal.any([signal, AbortSignal.timeout(LIMITS.snapshotMs / 2)]);
+    doubtful = doubtfulFiles({ root, scratch, index, tracked, signal: inTime }).catch((error: unknown) => {
+      gitTrouble = ` Git could not stand in for the copies: ${describeError(error).message}`;
+      return undefined;
+    });
+  }
+  const untracked = await listWorkspace(job);
+  const distrusted = (await doubtful)?.filter((path) => typeof nodeAt(tree, path) === 'number');
+  await copyFiles(job, [...untracked, ...new Set(distrusted ?? indexedPaths(tree))], distrusted !== undefined);
+
+  const folders = [...tree.folders].map(([folder, names]) => [folder, [...names]]);
+  writeOwnFile(join(scratch, 'tree.json'), JSON.stringify(folders));
+  const shortfall = `This folder holds more than a checkpoint can copy, so undo may not restore all that commands change. List large folders in .gitignore.${gitTrouble}`;
+  return { tree, shortfall: job.isPartial ? shortfall : undefined };
+}
+
+/** The snapshot of a turn that was killed. */
+export function loadSnapshot(root: string, store: Store, scratch: string): Tree | undefined {
+  const folders = parseRecord(FoldersSchema, readOwnFile(join(scratch, 'tree.json')));
+  if (!folders) return undefined;
+  const tree = emptyTree(root, store, readIndexCopy(scratch));
+  for (const [folder, names] of folders) tree.folders.set(folder, new Map<string, Node>(names));
+  return tree;
+}
+
+function emptyTree(root: string, store: Store, index: Buffer): Tree {
+  return { root, store, index, rules: ignoreRules(root), budget: createBudget(), folders: new Map([['', new Map()]]) };
+}
+
+async function pause(job: Job): Promise<void> {
+  await nextTurn();
+  job.signal.throwIfAborted();
+  job.pausedAt = Date.now();
+}
+
+/** Shallow folders first. Returns the files to copy, apart from those that git's index may vouch for. */
+async function listWorkspace(job: Job): Promise<string[]> {
+  const { tree, tracked, watcher } = job;
+  const files: string[] = [];
+  let listed = 0;
+  // The loop also reaches the folders that it adds.
+  for (const [folder, names] of tree.folders) {
+    if (Date.now() - job.pausedAt > SLICE_MS) await pause(job);
+    const isOver = listed > LIMITS.listedNames || Date.now() > job.deadline - LIMITS.snapshotMs / 2;
+    job.isPartial ||= isOver;
+    if (!isOver && !watcher.has(folder)) watcher.add(folder);
+    const entries = isOver && folder ? undefined : listFolder(tree.root, folder);
+    if (!entries && folder) setNode(tree, folder, unsaved(isOver ? 'limit' : 'unreadable', statAt(tree, folder)));
+
+    const trackedHere = tracked.get(folder);
+    for (const entry of entries ?? []) {
+      listed++;
+      const at = trackedHere?.get(entry.name);
+      if (at !== undefined && at !== NOT_LENT && entry.isFile()) {
+        names.set(entry.name, at);
+        continue;
+      }
+      const path = childPath(folder, entry.name);
+      if (isBookkeeping(path)) continue;
+      if (entry.name === '.git') names.set(entry.name, NESTED_GIT);
+      else if (at === undefined && !tracked.has(path) && tree.rules.ignores(path, entry.isDirectory())) {
+        names.set(entry.name, unsaved('ignored', statAt(tree, path)));
+        if (entry.isDirectory()) watcher.add(path);
+      } else if (entry.isDirectory()) setNode(tree, path, capture(tree.store, `${tree.root}/${path}`));
+      else files.push(path);
+    }
+  }
+  return files;
+}
+
+const statAt = ({ root }: Tree, path: string): ReturnType<typeof statOf> => statOf(`${root}/${path}`);
+
+const indexedPaths = ({ folders }: Tree): string[] =>
+  [...folders].flatMap(([folder, names]) =>
+    [...names].flatMap(([name, node]) => (typeof node === 'number' ? [childPath(folder, name)] : [])),
+  );
+
+/** Smallest first, so that the limits leave out data and not source code. Earlier turns' copies are used again. */
+async function copyFiles(job: Job, paths: string[], canBorrow: boolean): Promise<void> {
+  const { tree, store } = job;
+  const copiesPath = statePath(job.workspace, 'checkpoints', 'copies.json');
+  const earlier = new Map(parseRecord(CopiesSchema, readOwnFile(copiesPath)));
+  const copies: [string, Content][] = [];
+  const budget = createBudget();
+  const files = paths.map((path) => ({ path, stats: statAt(tree, path) }));
+  let hasNewCopies = false;
+
+  for (const { path, stats } of files.sort((a, b) => (a.stats?.size ?? 0) - (b.stats?.size ?? 0))) {
+    if (Date.now() - job.pausedAt > SLICE_MS) await pause(job);
+    const node = nodeAt(tree, path);
+    const lent = canBorrow && typeof node === 'number' ? lentContent(tree.index, node).blob : undefined;
+    const copy = earlier.get(path);
+    const blob = stats && copy && stampOf(copy) === stampFrom(stats) ? blobOf(copy) : undefined;
+
+    let content: Content;
+    if (stats && copy && blob && (blob === lent || (store.has(blob) && budget(stats.size)))) content = copy;
+    else if (Date.now() > job.deadline) content = unsaved('limit', stats);
+    else content = capture(store, `${tree.root}/${path}`, { budget, lent });
+
+    setNode(tree, path, content.kind === 'folder' ? unsaved('unreadable', stats) : content);
+    job.isPartial ||= content.kind === 'unsaved' && content.reason === 'limit';
+    if (stats && blobOf(content) && Date.now() - stats.ctimeMs > SETTLED_MS) {
+      copies.push([path, content]);
+      hasNewCopies ||= content !== copy;
+    }
+  }
+  if (hasNewCopies) writeOwnFile(copiesPath, JSON.stringify(copies));
+}
