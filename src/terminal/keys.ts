@@ -44,6 +44,7 @@ function classicBytes(token: string): string {
   if (character === '\r' && (shift || ctrl)) return '\n';
   if (character === '\t' && shift) return '\x1b[Z';
   if (ctrl && character === '\x7f') return '\x17';
+  if (ctrl && '-/'.includes(character)) return '\x1f';
   if (ctrl && !/^[@-~]$/.test(character)) return '';
   return (alt ? ESCAPE : '') + (ctrl ? String.fromCharCode(code & 31) : character);
 }
@@ -54,6 +55,7 @@ const NAMED_HERE: Record<string, string> = { [ESCAPE]: 'escape', '\x1f': 'ctrl+_
 function nameOf(bytes: string): string {
   const known = CONTROL.test(bytes) ? NAMED_HERE[bytes] : 'text';
   if (known) return known;
+  if (bytes.startsWith(ESCAPE + ESCAPE)) return `alt+${nameOf(bytes.slice(1))}`;
   // Each sequence gets its own stream, so one that readline finds incomplete cannot swallow the next key.
   const stream = new PassThrough();
   const keys: ReadlineKey[] = [];
