@@ -4,7 +4,6 @@ import { statePath, type Workspace } from '../../host/paths.ts';
 import { statOf } from './capture.ts';
 import { LIMITS } from './limits.ts';
 import { diskBytes, readOwnFile, writeOwnFile } from './store.ts';
-import { logPath, type TurnRef } from './turn-log.ts';
 
 /** A turn that has been open this long was killed. */
 const ABANDONED_MS = 24 * 3600 * 1000;
@@ -15,13 +14,13 @@ const FRESH_MS = 60_000;
 type Holder = { path: string; size: number; usedAt: number };
 
 /** Keeps a running total, so that the store is searched only once it is over its cap. */
-export function accountFor(ref: TurnRef, addedBytes: number): void {
-  const logSize = statOf(logPath(ref))?.size;
+export function accountFor(workspace: Workspace, addedBytes: number, log?: string): void {
+  const logSize = log === undefined ? undefined : statOf(log)?.size;
   const added = addedBytes + (logSize === undefined ? 0 : diskBytes(logSize));
   if (added === 0) return;
-  const path = statePath(ref.workspace, 'checkpoints', 'size');
+  const path = statePath(workspace, 'checkpoints', 'size');
   const total = Math.max(0, Number(readOwnFile(path)?.toString()) || 0) + added;
-  writeOwnFile(path, String(total > LIMITS.storeBytes ? prune(ref.workspace) : total));
+  writeOwnFile(path, String(total > LIMITS.storeBytes ? prune(workspace) : total));
 }
 
 /** Drops contents that nothing refers to, and the oldest checkpoints, down to 3/4 of the cap. Returns the new size. */

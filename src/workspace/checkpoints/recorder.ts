@@ -14,7 +14,7 @@ import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import { openStore } from './store.ts';
 import { summarize } from './summary.ts';
 import { nodeAt, type Tree } from './tree.ts';
-import { createLog, createScratch, removeScratch, type TurnLog, type TurnRef } from './turn-log.ts';
+import { createLog, createScratch, logPath, removeScratch, type TurnLog, type TurnRef } from './turn-log.ts';
 import { createWatcher } from './watcher.ts';
 
 export type Activity = { kind: 'command' } | { kind: 'edit'; paths: string[] };
@@ -147,7 +147,7 @@ export async function createRecorder(options: TurnRef & { notify(text: string): 
       const net = [...chainsOf(changes).values()].flat();
       await copyBorrowed(workspace.root, store, net);
       removeScratch(options);
-      accountFor(options, store.addedBytes());
+      accountFor(workspace, store.addedBytes(), logPath(options));
       return log && summarize(store, net);
     },
   };

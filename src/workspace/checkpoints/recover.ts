@@ -36,7 +36,7 @@ export async function recoverTurns(workspace: Workspace, id: string): Promise<vo
       await copyBorrowed(workspace.root, store, changesIn(whole)).catch(() => {});
     }
     removeScratch(ref);
-    accountFor(ref, store.addedBytes());
+    accountFor(workspace, store.addedBytes(), logPath(ref));
   }
 }
 

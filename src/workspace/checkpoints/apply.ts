@@ -1,0 +1,49 @@
+import { chmodSync, mkdirSync, renameSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { UserError } from '../../host/errors.ts';
+import type { Workspace } from '../../host/paths.ts';
+import { draftBeside, replaceFile } from '../../host/replace-file.ts';
+import { stampFrom, statOf } from './capture.ts';
+import { type Change, type Content, stampOf } from './content.ts';
+import { obstacleAbove } from './plan.ts';
+import type { Store } from './store.ts';
+
+/** Carries out a plan's steps, which are sorted by path. Each file is replaced in one move. */
+export function applySteps(workspace: Workspace, store: Store, steps: Change[]): void {
+  const checked = (path: string, expected: Content | undefined): string => {
+    const absolute = resolve(workspace.root, path);
+    const stats = statOf(absolute);
+    const holds =
+      expected?.kind === 'folder'
+        ? stats?.isDirectory()
+        : (stats && stampFrom(stats)) === (expected && stampOf(expected));
+    if (holds && !obstacleAbove(workspace, absolute)) return absolute;
+    throw new UserError('changed', `${path} changed just now, so it was left alone.`);
+  };
+  const changesKind = ({ before, after }: Change): boolean => before.kind !== after.kind;
+
+  for (const { path, before } of steps.filter(changesKind).reverse()) {
+    if (before.kind !== 'absent') (before.kind === 'folder' ? rmdirSync : unlinkSync)(checked(path, before));
+  }
+  for (const step of steps) {
+    if (step.after.kind === 'absent') continue;
+    write(store, checked(step.path, changesKind(step) ? undefined : step.before), step.after);
+  }
+  // Last, since a folder may be read-only.
+  for (const { path, after } of steps.toReversed()) {
+    if (after.kind === 'folder') chmodSync(checked(path, after), after.mode);
+  }
+}
+
+function write(store: Store, path: string, content: Content): void {
+  mkdirSync(content.kind === 'folder' ? path : dirname(path), { recursive: true });
+  if (content.kind !== 'file' && content.kind !== 'link') return;
+  const bytes = store.read(content.blob);
+  if (!bytes) throw new UserError('no-checkpoint', `The saved copy of ${path} is gone.`);
+  if (content.kind === 'file') replaceFile(path, bytes, content.mode);
+  else {
+    const draft = draftBeside(path);
+    symlinkSync(bytes, draft);
+    renameSync(draft, path);
+  }
+}
