@@ -5,7 +5,10 @@ const count = v.pipe(v.number(), v.integer(), v.minValue(1));
 const dollars = v.pipe(v.number(), v.finite(), v.minValue(0));
 const oneOf = <const Names extends string[]>(names: Names) => v.pipe(text, v.toLowerCase(), v.picklist(names));
 const url = v.pipe(text, v.regex(/^https?:\/\/./i), v.url());
-const hooks = v.optional(v.array(v.strictObject({ command: text, match: v.optional(text) })), []);
+const hooks = v.optional(
+  v.array(v.strictObject({ command: text, match: v.optional(text), outside: v.optional(v.boolean()) })),
+  [],
+);
 
 export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
 export type Effort = (typeof EFFORTS)[number];

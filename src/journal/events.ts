@@ -62,11 +62,11 @@ export type EventBody =
   | { type: 'mode.changed'; mode: Mode }
   | { type: 'title.changed'; title: string }
   | { type: 'archive.changed'; archived: boolean }
-  /** Turns count from 1 and a number is never used twice. */
-  | { type: 'turn.started'; turn: number; front: 'run' | 'session' }
+  /** Turns count from 1 and a number is never used twice. `continues`: it takes up an unfinished turn's job. */
+  | { type: 'turn.started'; turn: number; front: 'run' | 'session'; continues?: boolean }
   | ({ type: 'user.message' } & UserInput)
-  /** From the program to the model. Not shown. */
-  | { type: 'note'; text: string }
+  /** From the program to the model. Not shown. `planning` is set when it says that plan mode began or ended. */
+  | { type: 'note'; text: string; planning?: boolean }
   /** From the program to the user. Not sent. */
   | { type: 'notice'; text: string }
   | {
@@ -99,6 +99,8 @@ export type EventBody =
   | { type: 'history.rewound'; turn: number }
   /** Takes back the latest rewind. */
   | { type: 'history.restored' }
+  /** The user ran a command with `!`. */
+  | { type: 'user.command'; command: string; exitCode: number | null; output: string }
   | { type: 'turn.ended'; outcome: Outcome; error?: { message: string; code: string } };
 
 /** One line of the journal. `ts` is an ISO time. */
@@ -111,6 +113,7 @@ export type LiveEvent =
   | { type: 'reasoning.delta'; text: string }
   /** The model has begun to write a call. */
   | { type: 'call.started'; tool: string }
+  | { type: 'check.started'; command: string }
   | { type: 'tool.output'; callId: string; text: string };
 
 export type AgentEvent = JournalEvent | LiveEvent;

@@ -1,43 +1,56 @@
-import type { ApprovalRequest, FileChange, Mode, Outcome, PlanItem } from './events.ts';
-import type { Message, ToolCall, ToolSpec, Usage } from './messages.ts';
+import type { Conversation } from './conversation.ts';
+import type { JournalEvent } from './events.ts';
+import { foldHistory } from './fold-history.ts';
+import { foldTurn } from './fold-turn.ts';
+import { addUsage } from './usage.ts';
 
-export type CommandRun = { command: string; exitCode: number | null; afterLastEdit: boolean };
+export type { CommandRun, Conversation, Turn } from './conversation.ts';
 
-export type Turn = {
-  number: number;
-  front: 'run' | 'session';
-  startedAt: string;
-  /** Undefined while the turn runs, and after a crash. */
-  outcome?: Outcome;
-  error?: { message: string; code: string };
-  answer: string;
-  steps: number;
-  files: Map<string, FileChange>;
-  commands: CommandRun[];
-  usage: Usage;
-};
+const TITLE_LENGTH = 60;
 
-/** Everything that the journal says, as of its last event. */
-export type Conversation = {
-  id: string;
-  title: string;
-  createdAt: string;
-  updatedAt: string;
-  archived: boolean;
-  mode: Mode;
-  model?: { provider: string; model: string; contextWindow?: number; chosen?: boolean };
-  context?: { system: string; tools: ToolSpec[] };
-  /** The next request's messages, once `pending` is empty. */
-  messages: Message[];
-  /** Calls of the last reply that have no result yet. */
-  pending: { call: ToolCall; started?: { subject: string } }[];
-  approval?: ApprovalRequest;
-  plan: PlanItem[];
-  /** Absolute path to the fingerprint of the file as the model last knew it. */
-  seen: Map<string, string>;
-  /** The latest turn. */
-  turn?: Turn;
-  usage: Usage;
-  /** Size of the last request and its reply, as the provider counted it; 0 when unknown. */
-  contextTokens: number;
-};
+function titleFrom(text: string): string {
+  const line = text.trim().slice(0, 400).split('\n', 1)[0]?.replace(/\s+/g, ' ').trim() ?? '';
+  if (line.length <= TITLE_LENGTH) return line;
+  return `${line.slice(0, TITLE_LENGTH).replace(/ \S*$|[\ud800-\udbff]$/, '')}…`;
+}
+
+/** Takes one event into the state, in place. The same events always give the same state. */
+export function fold(conversation: Conversation, event: JournalEvent): void {
+  conversation.createdAt ||= event.ts;
+  conversation.updatedAt = event.ts;
+  foldHistory(conversation, event);
+  foldTurn(conversation, event);
+  switch (event.type) {
+    case 'model.changed': {
+      const { type, ts, ...model } = event;
+      conversation.model = model;
+      break;
+    }
+    case 'mode.changed':
+      conversation.mode = event.mode;
+      break;
+    case 'title.changed':
+      conversation.title = event.title;
+      break;
+    case 'archive.changed':
+      conversation.archived = event.archived;
+      break;
+    case 'user.message':
+      conversation.title ||= titleFrom(event.text);
+      break;
+    case 'assistant.message':
+    case 'usage.added':
+      conversation.usage = addUsage(conversation.usage, event.usage);
+      break;
+    case 'approval.requested': {
+      const { type, ts, ...approval } = event;
+      conversation.approval = approval;
+      break;
+    }
+    case 'approval.answered':
+    case 'tool.started':
+    case 'tool.finished':
+      if (conversation.approval?.callId === event.callId) conversation.approval = undefined;
+      break;
+  }
+}

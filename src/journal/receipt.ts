@@ -1,5 +1,6 @@
 import type { FileChange, Outcome } from './events.ts';
 import type { CommandRun, Conversation } from './fold.ts';
+import { filesOf } from './fold-turn.ts';
 import type { Usage } from './messages.ts';
 
 /** What the latest turn did. It comes from the journal, never from the model. */
@@ -33,7 +34,7 @@ export function receiptOf({ id, turn, usage, approval }: Conversation): Receipt 
     outcome: turn?.outcome ?? 'interrupted',
     answer: turn?.answer ?? '',
     steps: turn?.steps ?? 0,
-    files: [...(turn?.files.values() ?? [])],
+    files: turn ? filesOf(turn) : [],
     commands: turn?.commands ?? [],
     usage: turn?.usage ?? usage,
     error: turn?.error?.message,

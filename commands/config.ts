@@ -1,0 +1,90 @@
+import type { CommandContext, CommandResult } from '../src/command/command.ts';
+import { UserError } from '../src/host/errors.ts';
+import { statePath } from '../src/host/paths.ts';
+import {
+  checkSetting,
+  isSpellingOf,
+  loadSettings,
+  personalSettingsPath,
+  SETTING_NAMES,
+  settingName,
+  settingsTrustItem,
+} from '../src/host/settings.ts';
+import { SETTINGS, type SettingName } from '../src/host/settings-schema.ts';
+import { grantTrust, isTrusted } from '../src/host/trust.ts';
+import { inertLine } from '../src/terminal/inert.ts';
+import { style } from '../src/terminal/style.ts';
+import { table } from '../src/terminal/table.ts';
+
+type Row = { name: SettingName; value: unknown; source: string };
+
+const shown = (value: unknown): string => inertLine(typeof value === 'string' ? value : JSON.stringify(value));
+const pathOf = ({ flags, workspace }: CommandContext): string =>
+  flags.project ? statePath(workspace, 'config.json') : personalSettingsPath();
+
+async function isProjectTrusted({ workspace }: CommandContext): Promise<boolean> {
+  const item = await settingsTrustItem(workspace);
+  return !item || isTrusted(workspace, item);
+}
+
+async function rowsOf({ workspace }: CommandContext): Promise<Row[]> {
+  const { settings, sources } = await loadSettings(workspace, {});
+  return SETTING_NAMES.map((name) => ({ name, value: settings[name] ?? null, source: sources[name] ?? 'default' }));
+}
+
+async function list(context: CommandContext): Promise<CommandResult> {
+  const rows = await rowsOf(context);
+  const cells = rows.map(({ name, value, source }) => {
+    const isEmpty = value === null || (source === 'default' && typeof value === 'object');
+    const from = source === 'environment' ? (SETTINGS[name].variable ?? source) : source;
+    return [name, isEmpty ? style.dim('not set') : shown(value), isEmpty ? '' : style.dim(from)];
+  });
+  const waiting = (await isProjectTrusted(context)) ? '' : "\n\nSome of this project's settings wait for `trust`.";
+  return { data: rows, text: () => table(cells, { wrap: true }) + waiting };
+}
+
+/** Typed text is taken as JSON where the setting wants more than text. */
+function typedValue(name: SettingName, text: string): unknown {
+  try {
+    return checkSetting(name, text, name);
+  } catch (error) {
+    if (!/^(true|false|[\d.]+)$|^[[{]/i.test(text)) throw error;
+    try {
+      return JSON.parse(/^[[{]/.test(text) ? text : text.toLowerCase());
+    } catch {
+      throw error;
+    }
+  }
+}
+
+async function change(context: CommandContext, name: SettingName, value: unknown): Promise<CommandResult> {
+  if (value !== undefined) checkSetting(name, value, name);
+  const path = pathOf(context);
+  // The user's own change needs no `trust`, but it must not carry anything untrusted in with it.
+  const staysTrusted = context.flags.project && (await isProjectTrusted(context));
+  const { storeSetting } = await import('../src/host/settings-store.ts');
+  await storeSetting(path, name, value, (key) => isSpellingOf(name, key));
+  const item = staysTrusted && (await settingsTrustItem(context.workspace));
+  if (item) await grantTrust(context.workspace, item);
+
+  const { variable } = SETTINGS[name];
+  const lines = [
+    value === undefined ? `Removed ${name} from ${inertLine(path)}` : `Set ${name} to ${shown(value)} in ${inertLine(path)}`,
+    variable && process.env[variable] && `${variable} is set and takes precedence.`,
+    context.session && style.dim('It applies from the next conversation (/new).'),
+  ];
+  return { data: { name, value: value ?? null, path }, text: () => lines.filter(Boolean).join('\n') };
+}
+
+export async function run(context: CommandContext): Promise<CommandResult> {
+  const [action, typed, ...words] = context.args;
+  if (!action || (action === 'get' && !typed)) return list(context);
+  if (action === 'path') return { data: { path: pathOf(context) }, text: () => inertLine(pathOf(context)) };
+  if (!typed || !['get', 'set', 'unset'].includes(action) || (action === 'set') !== words.length > 0) {
+    throw new UserError('usage', 'Usage: config [get NAME | set NAME VALUE | unset NAME | path] [--project]');
+  }
+  const name = settingName(typed);
+  if (action !== 'get') return change(context, name, action === 'set' ? typedValue(name, words.join(' ')) : undefined);
+  const row = (await rowsOf(context)).find((each) => each.name === name);
+  return { data: row, text: () => (row?.value === null ? style.dim('not set') : shown(row?.value)) };
+}

@@ -1,0 +1,53 @@
+import type { Command } from '../src/command/command.ts';
+import { TURN_FLAGS, YES } from '../src/command/flags.ts';
+
+type Entry = Omit<Command, 'group' | 'load'>;
+
+const group = (name: string, entries: Entry[]): Command[] =>
+  entries.map((entry) => ({ ...entry, group: name, load: () => import(`../commands/${entry.name}.ts`) }));
+
+const ID = { args: '[id]', completes: 'conversation' } as const;
+const TOGGLE = { args: '[on|off]', completes: ['on', 'off'], only: 'session' } satisfies Partial<Entry>;
+const OF_CONVERSATION = { name: 'id', value: 'id', summary: 'The conversation (default: the current or latest)' };
+
+export const commands: Command[] = [
+  ...group('Work', [
+    { name: 'session', args: '[message…]', summary: 'Start the session (the default)', flags: TURN_FLAGS, only: 'shell', prefersText: true },
+    { name: 'run', args: '[goal…]', summary: 'Do one task and print a receipt', flags: TURN_FLAGS, only: 'shell' },
+    { name: 'resume', args: '[id] [note…]', completes: 'conversation', summary: 'Continue a conversation', flags: TURN_FLAGS },
+    { name: 'fork', ...ID, summary: 'Copy a conversation to try another way' },
+    { name: 'status', ...ID, summary: 'Show what a conversation is doing', flags: [{ name: 'follow', short: 'f', summary: 'Follow it live' }] },
+  ]),
+  ...group('Conversations', [
+    { name: 'new', aliases: ['clear'], summary: 'Start a new conversation', only: 'session' },
+    { name: 'sessions', summary: 'List conversations', flags: [{ name: 'all', short: 'a', summary: 'Include archived and older ones' }] },
+    { name: 'rename', args: '<title…>', summary: 'Give the conversation a title', flags: [OF_CONVERSATION] },
+    { name: 'archive', ...ID, summary: 'Hide a conversation from the list', flags: [{ name: 'restore', summary: 'List it again' }] },
+    { name: 'delete', ...ID, summary: 'Delete a conversation for good', flags: [YES] },
+    { name: 'export', ...ID, summary: 'Write a conversation out as Markdown', prefersText: true },
+    { name: 'compact', args: '[focus…]', summary: 'Summarise the conversation to free context', only: 'session' },
+    { name: 'exit', aliases: ['quit'], summary: 'Leave the session', only: 'session' },
+  ]),
+  ...group('Modes and models', [
+    { name: 'plan', ...TOGGLE, summary: 'Plan mode: look and plan, change nothing' },
+    { name: 'approve', ...TOGGLE, summary: 'Auto mode: only critical actions ask' },
+    { name: 'model', args: '[name]', summary: 'Switch to another model', only: 'session' },
+    { name: 'usage', aliases: ['cost'], ...ID, summary: 'Show tokens, cost and what fills the context' },
+  ]),
+  ...group('Changes', [
+    { name: 'diff', args: '[turns]', summary: "Show the agent's changes as a patch", flags: [OF_CONVERSATION], prefersText: true },
+    { name: 'undo', args: '[turns]', summary: "Take back the agent's latest changes", flags: [YES, { name: 'rewind', summary: 'Rewind the conversation too' }, OF_CONVERSATION] },
+    { name: 'redo', summary: 'Reverse the latest undo', flags: [YES, OF_CONVERSATION] },
+    { name: 'checkpoints', summary: 'List the turns that changed files', flags: [OF_CONVERSATION] },
+  ]),
+  ...group('Knowledge', [
+    { name: 'tools', args: '[command…]', verbatim: true, summary: "List the model's tools and what would ask", flags: TURN_FLAGS.filter(({ name }) => ['yes', 'plan', 'no-sandbox'].includes(name)) },
+  ]),
+  ...group('Set-up', [
+    { name: 'config', args: '[get|set|unset|path] [name] [value…]', completes: ['get', 'set', 'unset', 'path'], summary: 'Show or change settings', flags: [{ name: 'project', summary: "Use the project's file, not your own" }] },
+    { name: 'trust', summary: "Review and allow the project's own settings", flags: [YES] },
+    { name: 'completion', args: '<shell>', completes: ['bash', 'zsh', 'fish'], summary: 'Print a completion script for bash, zsh or fish', only: 'shell', prefersText: true },
+    { name: 'version', summary: 'Print the version', prefersText: true },
+    { name: 'help', args: '[command]', completes: 'command', summary: 'List the commands, or explain one', prefersText: true },
+  ]),
+];

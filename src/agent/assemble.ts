@@ -1,0 +1,67 @@
+// Builds the parts that last as long as a conversation is open. Each slow one starts on first use.
+import type { Shell } from '../host/shell.ts';
+import type { UserInput } from '../journal/events.ts';
+import type { Effect, Verdict } from '../policy/effects.ts';
+import type { Model } from '../providers/model.ts';
+import { findBuiltInTool } from '../tools/toolbox.ts';
+import { createBudget } from './budget.ts';
+import { checkpointing } from './checkpointing.ts';
+import { type Approver, createGate } from './gate.ts';
+import { hooks } from './hooks.ts';
+import type { Runtime } from './runtime.ts';
+
+type Base = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record' | 'emit'>;
+type Parts = Pick<Runtime, 'shell' | 'budget' | 'steering'> & { runtimeFor(model: Model): Runtime; close(): Promise<void> };
+
+export function assemble(base: Base, approver: Approver | undefined): Parts {
+  const { workspace, settings, conversation, record } = base;
+  let started: Promise<Shell> | undefined;
+  let saidUnsandboxed = false;
+
+  function shell(): Promise<Shell> {
+    started ??= import('../host/shell.ts').then(({ createShell }) =>
+      createShell({ workspace, conversationId: conversation.id, sandbox: settings.sandbox }),
+    );
+    return started;
+  }
+
+  async function isSandboxed(): Promise<boolean> {
+    const sandbox = await (await shell()).sandbox(conversation.mode);
+    if (!sandbox.active && settings.sandbox && !saidUnsandboxed) {
+      saidUnsandboxed = true;
+      const text = `No sandbox: ${sandbox.reason} Outside auto mode, only read-only commands run unasked. ${sandbox.fix}`;
+      record({ type: 'notice', text });
+    }
+    return sandbox.active;
+  }
+
+  async function judge(effects: Effect[], grants: string[]): Promise<Verdict> {
+    const runsCommand = effects.some(({ kind }) => kind === 'command');
+    const [sandboxed, { judgeHere }] = await Promise.all([runsCommand && isSandboxed(), import('./judging.ts')]);
+    return judgeHere(effects, { workspace, settings, mode: conversation.mode, sandboxed, grants });
+  }
+
+  const shared = {
+    ...base,
+    shell,
+    budget: createBudget(settings.budget),
+    gate: createGate({ judge, record, approver }),
+    steering: [] as UserInput[],
+    // Hooks come first, so that a checkpoint counts what a formatter did as part of the edit.
+    extensions: [hooks({ ...base, shell }), checkpointing(base)],
+    findTool: async (name: string) => findBuiltInTool(name),
+  };
+
+  return {
+    ...shared,
+    runtimeFor(model) {
+      const runtime: Runtime = {
+        ...shared,
+        model,
+        delegate: async (...job) => (await import('./delegate.ts')).runHelper(runtime, ...job),
+      };
+      return runtime;
+    },
+    close: async () => (await started)?.close(),
+  };
+}

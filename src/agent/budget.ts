@@ -1,0 +1,59 @@
+import { UserError } from '../host/errors.ts';
+import type { Model, ModelRequest, Reply, StreamEvent } from '../providers/model.ts';
+import { TurnEnd } from './runtime.ts';
+
+/** A reply with less room than this is not worth paying for. */
+const SMALLEST_REPLY = 1024;
+
+export type Spending = { model: Model; request: ModelRequest; size: { total: number; guessed: number } };
+
+/** Every request goes through the budget, those of helpers and summaries too. */
+export type Budget = {
+  /** Throws when a limit is set and this model's price is unknown. */
+  admit(model: Model): void;
+  complete(spending: Spending, signal: AbortSignal, onEvent: (event: StreamEvent) => void): Promise<Reply>;
+};
+
+export function createBudget(limitUsd: number | undefined): Budget {
+  /** Spent, or set aside for requests under way. */
+  let committed = 0;
+
+  function admit(model: Model): void {
+    if (limitUsd === undefined || model.costCeiling(0, 0) !== null) return;
+    throw new UserError(
+      'budget',
+      `The price of ${model.name} is unknown, so a budget cannot be kept. Use --max-steps, or give the price in ` +
+        `dollars per million tokens: devstation config set price '{"input":2,"output":10}'`,
+    );
+  }
+
+  /** The longest reply that the rest of the budget pays for, and the most that the request then costs. */
+  function afford({ model, request, size }: Spending, limit: number): { maxOutput?: number; ceiling: number } {
+    // Dense text such as hashes has twice the tokens of the estimate.
+    const cost = (output: number): number => model.costCeiling(size.total + size.guessed, output) ?? 0;
+    const wanted = request.maxOutput ?? model.maxOutput;
+    const left = limit - committed;
+    if (cost(wanted) <= left) return { maxOutput: wanted, ceiling: cost(wanted) };
+    const maxOutput = Math.floor((wanted * (left - cost(0))) / (cost(wanted) - cost(0)));
+    if (maxOutput >= Math.min(SMALLEST_REPLY, wanted)) return { maxOutput, ceiling: cost(maxOutput) };
+    throw new TurnEnd('limit', `Stopped: the next request could pass the budget of $${limit}. Resume with a higher --budget.`);
+  }
+
+  return {
+    admit,
+    async complete(spending, signal, onEvent) {
+      const { model, request } = spending;
+      if (limitUsd === undefined) return model.complete(request, signal, onEvent);
+      admit(model);
+      const { maxOutput, ceiling } = afford(spending, limitUsd);
+      committed += ceiling;
+      try {
+        const reply = await model.complete({ ...request, maxOutput }, signal, onEvent);
+        committed += reply.usage.costUsd ?? ceiling;
+        return reply;
+      } finally {
+        committed -= ceiling;
+      }
+    },
+  };
+}

@@ -1,0 +1,101 @@
+// Runs the calls of one reply: prepare, gate, journal the start, run, journal the result.
+import { clip } from '../host/clip.ts';
+import { describeError, UserError } from '../host/errors.ts';
+import type { ToolResult } from '../journal/events.ts';
+import type { ToolCall } from '../journal/messages.ts';
+import type { Effect } from '../policy/effects.ts';
+import type { Tool } from '../tools/tool.ts';
+import { argumentsOf, roughSubject } from './arguments.ts';
+import type { AllowedCall } from './extension.ts';
+import type { RepeatGuard } from './repeats.ts';
+import { type Runtime, TurnEnd } from './runtime.ts';
+import { outputLimitOf } from './size.ts';
+
+const MOST_AT_ONCE = 8;
+
+type Finished = { call: ToolCall; subject: string; result: ToolResult; couldChange?: boolean };
+
+const failure = (error: unknown): ToolResult => ({ text: describeError(error).message, isError: true });
+
+/** Resolves once the call may run, or with the result that takes its place. */
+async function admit(runtime: Runtime, call: ToolCall, tool: Tool | undefined, signal: AbortSignal): Promise<AllowedCall | Finished> {
+  let subject = roughSubject(call);
+  try {
+    if (!tool) {
+      const names = runtime.conversation.context?.tools.map(({ name }) => name).join(', ');
+      throw new UserError('unknown-tool', `There is no tool "${call.name}". The tools are: ${names}.`);
+    }
+    const prepared = await tool.prepare(argumentsOf(call), { ...runtime, outputLimit: outputLimitOf(runtime.model) });
+    const { effects, diff } = prepared;
+    subject = prepared.subject;
+    const verdict = await runtime.gate({ callId: call.id, tool: call.name, subject, effects, diff }, signal);
+    const allowed = { call, prepared, verdict };
+    for (const extension of runtime.extensions) await extension.beforeTool?.(allowed, signal);
+    return allowed;
+  } catch (error) {
+    if (error instanceof TurnEnd) throw error;
+    return { call, subject, result: failure(error) };
+  }
+}
+
+async function execute(runtime: Runtime, allowed: AllowedCall, signal: AbortSignal): Promise<Finished> {
+  const { call, prepared, verdict } = allowed;
+  const authorize = async (subject: string, effects: Effect[]): Promise<void> =>
+    void (await runtime.gate({ callId: call.id, tool: call.name, subject, effects }, signal));
+  const onOutput = (text: string): void => runtime.emit({ type: 'tool.output', callId: call.id, text });
+  const result = await prepared
+    .run({ signal, mode: runtime.conversation.mode, needs: verdict.needs, onOutput, authorize })
+    .catch((error) => failure(signal.aborted ? new UserError('interrupted', 'Stopped by the user.') : error));
+  // Tools keep to the limit themselves; this catches one that does not.
+  let text = clip(result.text, 2 * outputLimitOf(runtime.model));
+  for (const extension of runtime.extensions) {
+    const more = await extension.afterTool?.(allowed, result, signal).catch((error) => failure(error).text);
+    if (more) text += `\n\n${more}`;
+  }
+  return { call, subject: prepared.subject, result: { ...result, text }, couldChange: verdict.risk !== 'read' };
+}
+
+function finish(runtime: Runtime, { call, subject, result }: Finished): void {
+  runtime.record({ type: 'tool.finished', callId: call.id, tool: call.name, subject, ...result });
+}
+
+/** Runs the pending calls in order. Neighbours that change nothing run side by side. */
+export async function runPendingCalls(runtime: Runtime, repeats: RepeatGuard, signal: AbortSignal): Promise<void> {
+  const running: Promise<Finished>[] = [];
+  async function settle(): Promise<void> {
+    for (const next of running.splice(0)) {
+      const finished = await next;
+      const warning = repeats.count(finished.call, finished.result, finished.couldChange ?? false);
+      if (warning) finished.result.text += `\n\n${warning}`;
+      finish(runtime, finished);
+    }
+  }
+
+  try {
+    for (const { call } of [...runtime.conversation.pending]) {
+      const tool = await runtime.findTool(call.name);
+      if (!tool?.parallel || running.length === MOST_AT_ONCE) await settle();
+      if (signal.aborted) return;
+      const admitted = await admit(runtime, call, tool, signal);
+      if (signal.aborted) return;
+      if ('result' in admitted) running.push(Promise.resolve(admitted));
+      else {
+        runtime.record({ type: 'tool.started', callId: call.id, tool: call.name, subject: admitted.prepared.subject });
+        running.push(execute(runtime, admitted, signal));
+      }
+      if (!tool?.parallel) await settle();
+    }
+  } finally {
+    await settle();
+  }
+}
+
+/** Gives every open call a result without running it. One that had started is never run again. */
+export function closePendingCalls(runtime: Runtime, why: string): void {
+  for (const { call, started } of [...runtime.conversation.pending]) {
+    const result = started
+      ? { text: 'Outcome unknown: devstation stopped while this ran. Check what it did before you repeat it.' }
+      : { text: `Not run: ${why}.` };
+    finish(runtime, { call, subject: started?.subject ?? roughSubject(call), result: { ...result, isError: true } });
+  }
+}

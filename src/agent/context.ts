@@ -1,0 +1,10 @@
+import { builtInTools } from '../tools/toolbox.ts';
+import { systemText } from './prompt.ts';
+import type { Runtime } from './runtime.ts';
+
+/** Fixes the system text and tools. Caches and thinking signatures need them to stay, so only a new edit tool changes them. */
+export async function setContext({ conversation, workspace, model, record }: Runtime): Promise<void> {
+  if (conversation.context?.tools.some(({ name }) => name === model.editTool)) return;
+  const tools = builtInTools(model.editTool).map(({ spec }) => spec);
+  record({ type: 'context.set', system: systemText(workspace, []), tools });
+}

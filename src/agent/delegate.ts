@@ -1,0 +1,43 @@
+import { describeError, UserError } from '../host/errors.ts';
+import { emptyConversation } from '../journal/conversation.ts';
+import type { EventBody, ToolResult } from '../journal/events.ts';
+import { fold } from '../journal/fold.ts';
+import { stamp } from '../journal/writer.ts';
+import type { Gate } from './gate.ts';
+import { work } from './loop.ts';
+import { HELPER_CONDUCT, systemText } from './prompt.ts';
+import type { Runtime } from './runtime.ts';
+
+const HELPER_TOOLS = ['read', 'search', 'web'];
+const MOST_HELPER_STEPS = 40;
+
+/** The same loop, gate and budget on a fresh conversation that is never stored. Only its cost and answer come back. */
+export async function runHelper(parent: Runtime, task: string, signal: AbortSignal, onProgress: (text: string) => void): Promise<ToolResult> {
+  const conversation = emptyConversation(`${parent.conversation.id}-helper`);
+  function record(body: EventBody): void {
+    fold(conversation, stamp(body).event);
+    if ('usage' in body) parent.record({ type: 'usage.added', usage: body.usage });
+    if (body.type === 'tool.started') onProgress(`${body.tool} ${body.subject}\n`);
+  }
+  const gate: Gate = (passage, signal) => parent.gate({ ...passage, neverAsk: true }, signal);
+  const tools = (parent.conversation.context?.tools ?? []).filter(({ name }) => HELPER_TOOLS.includes(name));
+  const helper: Runtime = {
+    ...parent,
+    conversation,
+    record,
+    emit() {},
+    gate,
+    settings: { ...parent.settings, maxSteps: Math.min(parent.settings.maxSteps, MOST_HELPER_STEPS) },
+    extensions: parent.extensions.filter(({ coversHelpers }) => coversHelpers),
+    findTool: async (name) => (HELPER_TOOLS.includes(name) ? parent.findTool(name) : undefined),
+    steering: [],
+  };
+  record({ type: 'context.set', system: systemText(parent.workspace, [], HELPER_CONDUCT), tools });
+  record({ type: 'turn.started', turn: 1, front: 'run' });
+  record({ type: 'user.message', text: task });
+  await work(helper, signal).catch((error) => {
+    throw new UserError('helper', `The helper did not finish. ${describeError(error).message}`);
+  });
+  const { answer = '', steps = 0 } = conversation.turn ?? {};
+  return { text: answer, summary: steps === 1 ? '1 step' : `${steps} steps` };
+}

@@ -1,0 +1,61 @@
+import { UserError } from '../host/errors.ts';
+import type { ApprovalAnswer, ApprovalRequest, EventBody } from '../journal/events.ts';
+import type { Effect, Verdict } from '../policy/effects.ts';
+import { TurnEnd } from './runtime.ts';
+
+/** Resolves with undefined when the user backs out, which stops the turn. */
+export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Promise<ApprovalAnswer | undefined>;
+
+export type Passage = { callId: string; tool: string; subject: string; effects: Effect[]; diff?: string; /** Refuse what would ask. */ neverAsk?: boolean };
+
+/** Resolves with the verdict when the call may run. A refusal is a UserError for the model to read. */
+export type Gate = (passage: Passage, signal: AbortSignal) => Promise<Verdict>;
+
+type GateOptions = {
+  /** Judges in the mode of the moment, with these allow rules added. */
+  judge(effects: Effect[], grants: string[]): Promise<Verdict>;
+  record(event: EventBody): void;
+  approver?: Approver;
+};
+
+const refusal = ({ reason }: Verdict): UserError => new UserError('refused', `Refused: ${reason}`);
+
+export function createGate({ judge, record, approver }: GateOptions): Gate {
+  // Grants last as long as the process. They are never read back from a journal, which could come from anyone.
+  const grants: string[] = [];
+  let lastQuestion: Promise<unknown> = Promise.resolve();
+
+  async function ask({ effects, neverAsk, ...call }: Passage, signal: AbortSignal): Promise<Verdict> {
+    // While this waited its turn, an answer or a change of mode may have settled it.
+    const verdict = await judge(effects, grants);
+    if (verdict.decision !== 'ask') return verdict;
+    if (neverAsk) throw new UserError('refused', `Refused: this needs the user's approval (${verdict.reason}).`);
+    const critical = verdict.risk === 'critical';
+    const request = { ...call, reason: verdict.reason, critical, scope: verdict.grant?.scope };
+    record({ type: 'approval.requested', ...request });
+    if (!approver) {
+      const how = critical ? 'Resume on a terminal to answer' : 'Resume on a terminal to answer, or with -y';
+      throw new TurnEnd('needs-approval', `Saved at an approval: ${verdict.reason}. ${how}.`);
+    }
+    const answer = await approver(request, signal);
+    if (!answer || signal.aborted) throw new TurnEnd('interrupted', 'Interrupted.');
+    record({ type: 'approval.answered', callId: call.callId, ...answer });
+    if (answer.answer === 'no') {
+      const instead = answer.feedback ? `They say: ${answer.feedback}` : 'Do not try it another way; ask what they want.';
+      throw new UserError('declined', `The user declined this. ${instead}`);
+    }
+    if (answer.answer === 'always') grants.push(...(verdict.grant?.rules ?? []));
+    return verdict;
+  }
+
+  return async (passage, signal) => {
+    let verdict = await judge(passage.effects, grants);
+    if (verdict.decision === 'ask') {
+      const question = lastQuestion.then(() => ask(passage, signal));
+      lastQuestion = question.catch(() => undefined);
+      verdict = await question;
+    }
+    if (verdict.decision === 'refuse') throw refusal(verdict);
+    return verdict;
+  };
+}

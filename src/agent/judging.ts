@@ -1,0 +1,28 @@
+import { homedir } from 'node:os';
+import { personalFolder } from '../host/paths.ts';
+import { realPath } from '../host/real-path.ts';
+import type { Mode } from '../journal/events.ts';
+import type { Effect, Verdict } from '../policy/effects.ts';
+import { judge } from '../policy/judge.ts';
+import { isGitConfigTrusted } from '../workspace/git-config.ts';
+import type { Runtime } from './runtime.ts';
+
+export type Circumstances = Pick<Runtime, 'workspace' | 'settings'> & { mode: Mode; sandboxed: boolean; grants: string[] };
+
+/** The pure policy, given the facts of this computer. */
+export async function judgeHere(effects: Effect[], circumstances: Circumstances): Promise<Verdict> {
+  const { workspace, settings, mode, sandboxed, grants } = circumstances;
+  const runsGit = effects.some((effect) => effect.kind === 'command' && effect.command.includes('git'));
+  return judge(effects, {
+    mode,
+    root: workspace.root,
+    home: realPath(workspace.cwd, homedir()),
+    personalFolder: realPath(workspace.cwd, personalFolder()),
+    sandboxed,
+    allow: [...settings.allow, ...grants],
+    deny: settings.deny,
+    readable: [],
+    gitConfigTrusted: runsGit && (await isGitConfigTrusted(workspace)),
+    realPath: (path) => realPath(workspace.cwd, path),
+  });
+}

@@ -1,0 +1,30 @@
+import { UserError } from '../host/errors.ts';
+import type { EventBody, LiveEvent, Outcome, UserInput } from '../journal/events.ts';
+import type { Model } from '../providers/model.ts';
+import type { Tool, ToolContext } from '../tools/tool.ts';
+import type { Budget } from './budget.ts';
+import type { Extension } from './extension.ts';
+import type { Gate } from './gate.ts';
+
+/** What the loop works with, for the conversation itself or for a helper. */
+export type Runtime = Omit<ToolContext, 'outputLimit'> & {
+  record(event: EventBody): void;
+  emit(event: LiveEvent): void;
+  model: Model;
+  budget: Budget;
+  gate: Gate;
+  extensions: Extension[];
+  findTool(name: string): Promise<Tool | undefined>;
+  /** Messages that came in during the turn and are not yet in the journal. */
+  steering: UserInput[];
+};
+
+/** Ends the turn. Unlike other errors inside a call, it is never handed to the model. */
+export class TurnEnd extends UserError {
+  readonly outcome: Outcome;
+
+  constructor(outcome: Outcome, message: string) {
+    super(outcome, message);
+    this.outcome = outcome;
+  }
+}

@@ -1,0 +1,65 @@
+import { type Agent, type Approver, openAgent } from '../agent/agent.ts';
+import { agentOptions } from '../command/agent-options.ts';
+import type { CommandContext, CommandResult } from '../command/command.ts';
+import { describeError } from '../host/errors.ts';
+import type { UserInput } from '../journal/events.ts';
+import { EXIT_CODES, type Receipt } from '../journal/receipt.ts';
+import { jsonLine, writeLine } from './output.ts';
+
+type Job = { id?: string; input?: UserInput; /** Piped text that had not come when the turn began. */ late?: Promise<string> };
+
+/** Progress on stderr, approvals asked there, and the answer as the result's text. */
+async function humanFront(context: CommandContext) {
+  const [{ createView }, { inert }, questions] = await Promise.all([
+    import('../terminal/view.ts'),
+    import('../terminal/inert.ts'),
+    context.questions(),
+  ]);
+  const view = createView({ stream: process.stderr, answer: false });
+  const approver: Approver | undefined =
+    questions &&
+    (async (request, signal) => {
+      const { askApproval } = await import('../terminal/approval.ts');
+      view.suspend();
+      return askApproval(questions, request, signal).finally(() => view.resume());
+    });
+  async function answerText({ answer, outcome }: Receipt): Promise<string> {
+    if (outcome !== 'done' && outcome !== 'check-failed') return '';
+    if (!process.stdout.isTTY) return inert(answer);
+    const { renderMarkdown } = await import('../terminal/markdown/render.ts');
+    return renderMarkdown(answer, process.stdout.columns);
+  }
+  return { view, approver, answerText };
+}
+
+function joinWhenItComes(agent: Agent, late: Promise<string>, isOver: () => boolean): void {
+  late.then(
+    (text) => text && !isOver() && agent.steer({ text: 'This text was piped in with the request:', attached: text }),
+    (error) => isOver() || agent.record({ type: 'notice', text: describeError(error).message }),
+  );
+}
+
+/** One turn with no prompt, ending in a receipt: `run`, and `resume` without a terminal. */
+export async function runHeadless(context: CommandContext, { id, input, late }: Job): Promise<CommandResult> {
+  const options = await agentOptions(context);
+  const human = context.json ? undefined : await humanFront(context);
+  const agent = await openAgent({ ...options, front: 'run', id, approver: human?.approver });
+  let receipt: Receipt | undefined;
+  try {
+    await agent.useModel();
+    if (human) agent.subscribe((event) => human.view.push(event));
+    if (late) joinWhenItComes(agent, late, () => receipt !== undefined);
+    receipt = await agent.runTurn(input, context.signal);
+  } finally {
+    await human?.view.close();
+    await agent.close();
+  }
+  const error = agent.conversation.turn?.error;
+  if (context.json && error) writeLine(process.stderr, jsonLine({ error: error.message, code: error.code }));
+  if (human && receipt.outcome !== 'done') {
+    const auto = options.mode === 'auto' || (receipt.approval && !receipt.approval.critical);
+    writeLine(process.stderr, `To go on: devstation resume ${receipt.id}${auto ? ' -y' : ''}`);
+  }
+  const text = (await human?.answerText(receipt)) ?? '';
+  return { data: receipt, text: () => text, exitCode: EXIT_CODES[receipt.outcome] };
+}

@@ -1,0 +1,25 @@
+import type { Flag } from './command.ts';
+
+export const GLOBAL_FLAGS: Flag[] = [
+  { name: 'directory', short: 'C', value: 'dir', summary: 'Work in this folder' },
+  { name: 'json', summary: 'Print JSON (the default when output is piped)' },
+  { name: 'output', value: 'json|human', summary: 'Choose the form of the output' },
+  { name: 'help', short: 'h', summary: 'Show help' },
+];
+
+export const YES: Flag = { name: 'yes', short: 'y', summary: 'Do it without asking' };
+
+export const TURN_FLAGS: Flag[] = [
+  { name: 'yes', short: 'y', summary: 'Auto mode: only critical actions ask' },
+  { name: 'plan', summary: 'Plan mode: look and plan, change nothing' },
+  { name: 'model', value: 'name', summary: 'Use this model' },
+  { name: 'effort', value: 'level', summary: 'How hard the model thinks' },
+  { name: 'budget', value: 'usd', summary: 'Stop before spending more than this' },
+  { name: 'max-steps', value: 'n', summary: 'Most model requests in one turn (default 200)' },
+  { name: 'check', value: 'command', summary: 'Keep working until this command passes' },
+  { name: 'no-sandbox', summary: 'Run commands without the sandbox' },
+];
+
+export function flagLabel({ name, short, value }: Flag): string {
+  return `${short ? `-${short}, ` : ''}--${name}${value ? ` <${value}>` : ''}`;
+}

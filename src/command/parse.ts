@@ -1,0 +1,64 @@
+import { parseArgs } from 'node:util';
+import { UserError } from '../host/errors.ts';
+import type { Command, Flag, Flags } from './command.ts';
+import { nearestName } from './find.ts';
+import { GLOBAL_FLAGS } from './flags.ts';
+
+export type Parsed = { args: string[]; flags: Flags };
+
+export function tokenize(words: string[], flags: Flag[]): NonNullable<ReturnType<typeof parseArgs>['tokens']> {
+  const options = flags.map(({ name, short, value }) => [name, { type: value ? 'string' : 'boolean', ...(short && { short }) }]);
+  return parseArgs({ args: words, options: Object.fromEntries(options), strict: false, tokens: true }).tokens;
+}
+
+const slotsOf = (command: Command): string[] => command.args?.split(' ') ?? [];
+
+function usageError(command: Command, problem: string): UserError {
+  return new UserError('usage', `${problem} Usage: ${[command.name, ...slotsOf(command)].join(' ')}. See \`help ${command.name}\`.`);
+}
+
+function checkArguments(command: Command, args: string[]): void {
+  const slots = slotsOf(command);
+  const missing = slots.slice(args.length).find((slot) => slot.startsWith('<'));
+  if (missing) throw usageError(command, `${missing.replace('…', '')} is missing.`);
+  if (args.length > slots.length && !command.args?.includes('…')) {
+    throw usageError(command, `"${args[slots.length]}" is one argument too many.`);
+  }
+}
+
+export function parseWords(command: Command, words: string[]): Parsed {
+  const known = [...(command.flags ?? []), ...GLOBAL_FLAGS];
+  const { args, flags }: Parsed = { args: [], flags: {} };
+  for (const token of tokenize(words, known)) {
+    if (token.kind === 'option-terminator') continue;
+    if (token.kind === 'positional') {
+      args.push(...(command.verbatim ? words.slice(token.index) : [token.value]));
+      if (command.verbatim) break;
+      continue;
+    }
+    const flag = known.find(({ name }) => name === token.name);
+    if (!flag) {
+      const nearest = token.name.length > 1 && nearestName(known.map(({ name }) => name), token.name);
+      const hint = nearest ? `Did you mean --${nearest}?` : 'Put -- before text that starts with a dash.';
+      throw usageError(command, `There is no flag ${token.rawName}. ${hint}`);
+    }
+    if (flag.value && (!token.value || (!token.inlineValue && /^--?[a-z]/i.test(token.value)))) {
+      throw usageError(command, `${token.rawName} needs a value: <${flag.value}>.`);
+    }
+    if (!flag.value && token.inlineValue) throw usageError(command, `${token.rawName} takes no value.`);
+    flags[flag.name] = token.value ?? true;
+  }
+  if (!flags.help) checkArguments(command, args);
+  return { args, flags };
+}
+
+/** What follows `/name` in the session. The text for a `…` argument arrives exactly as typed. */
+export function parseLine(command: Command, line: string): Parsed {
+  const matches = [...line.matchAll(/"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g)];
+  const words = matches.map(([word, double, single]) => double ?? single ?? word);
+  const restSlot = slotsOf(command).findIndex((slot) => slot.includes('…'));
+  const rest = tokenize(words, command.flags ?? []).filter(({ kind }) => kind === 'positional')[restSlot];
+  if (!rest || rest.index === words.length - 1) return parseWords(command, words);
+  const text = line.slice(matches[rest.index]?.index).trim();
+  return parseWords(command, [...words.slice(0, rest.index), text]);
+}

@@ -1,0 +1,37 @@
+import { mkdirSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import Conf from 'conf';
+import { applyEdits, modify } from 'jsonc-parser';
+import { readJsonFile } from './json-file.ts';
+import { withLock } from './lock.ts';
+import { readText } from './text.ts';
+
+/**
+ * Sets one setting, or with undefined removes it. The rest of the file stays as the user wrote it, comments included.
+ * `isSame` recognises other spellings of the name.
+ */
+export function storeSetting(
+  path: string,
+  name: string,
+  value: unknown,
+  isSame: (key: string) => boolean,
+): Promise<void> {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  return withLock(dirname(path), async () => {
+    const stored = { ...((await readJsonFile(path)) as object) };
+    const before = (await readText(path))?.trim() || '{}';
+    const key = Object.keys(stored).find(isSame) ?? name;
+    if (value === undefined && !(key in stored)) return;
+    const formattingOptions = { insertSpaces: true, tabSize: 2 };
+    const store = new Conf<Record<string, unknown>>({
+      cwd: dirname(path),
+      configName: basename(path, '.json'),
+      configFileMode: 0o600,
+      accessPropertiesByDotNotation: false,
+      deserialize: () => stored,
+      serialize: (values) => `${applyEdits(before, modify(before, [key], values[key], { formattingOptions }))}\n`,
+    });
+    if (value === undefined) store.delete(key);
+    else store.set(key, value);
+  });
+}
