@@ -1,16 +1,24 @@
+import { UserError } from '../host/errors.ts';
 import type { Workspace } from '../host/paths.ts';
 import type { Settings } from '../host/settings-schema.ts';
-import type { AgentEvent, ApprovalAnswer, ApprovalRequest, EventBody, Mode, UserInput } from '../journal/events.ts';
-import type { Conversation } from '../journal/fold.ts';
-import type { Receipt } from '../journal/receipt.ts';
+import type { Conversation } from '../journal/conversation.ts';
+import type { AgentEvent, EventBody, Mode, UserInput } from '../journal/events.ts';
+import { type Receipt, receiptOf } from '../journal/receipt.ts';
+import { createJournal, openJournal } from '../journal/writer.ts';
+import type { Model } from '../providers/model.ts';
+import { assemble } from './assemble.ts';
+import type { Approver } from './gate.ts';
+import { chooseModel } from './model-choice.ts';
+import type { Runtime } from './runtime.ts';
+import { requestTokens } from './size.ts';
+import { type Front, runTurn } from './turn.ts';
 
-/** Resolves with undefined when the user backs out, which stops the turn. */
-export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Promise<ApprovalAnswer | undefined>;
+export type { Approver } from './gate.ts';
 
 export type AgentOptions = {
   workspace: Workspace;
   settings: Settings;
-  front: 'run' | 'session';
+  front: Front;
   /** The conversation to continue. Throws `locked` when another process writes it. Default: a new one. */
   id?: string;
   /** Default: plan mode if the conversation was left in it, else normal. */
@@ -36,9 +44,88 @@ export type Agent = {
   useModel(name?: string): Promise<void>;
   /** Loads what the first turn needs, for a front end with time to spare. */
   warmUp(): Promise<void>;
+  /** Runs the user's own command, outside the sandbox, and shares its output with the model. */
+  runUserCommand(command: string, signal: AbortSignal): Promise<void>;
+  /** Replaces the history with a summary. */
+  compact(focus: string | undefined, signal: AbortSignal): Promise<void>;
   record(event: EventBody): void;
   /** Ends background commands and releases the conversation. */
   close(): Promise<void>;
 };
 
-export declare function openAgent(options: AgentOptions): Promise<Agent>;
+const USER_COMMAND_SECONDS = 24 * 3600;
+const USER_OUTPUT = 20_000;
+const USUAL_WINDOW = 32_000;
+
+export async function openAgent(options: AgentOptions): Promise<Agent> {
+  const { workspace, settings, front, id } = options;
+  const journal = id ? openJournal(workspace, id) : createJournal(workspace);
+  const { conversation } = journal;
+  const listeners = new Set<(event: AgentEvent) => void>();
+  const emit = (event: AgentEvent): void => {
+    for (const listener of listeners) listener(event);
+  };
+  const record = (body: EventBody): void => emit(journal.record(body));
+  const parts = assemble({ workspace, settings, conversation, record, emit }, options.approver);
+  let model: Model | undefined;
+
+  async function useModel(name?: string): Promise<Runtime> {
+    if (name || !model) {
+      const choice = await chooseModel(settings, conversation, name ?? options.model);
+      parts.budget.admit(choice.model);
+      model = choice.model;
+      if (choice.event) record(choice.event);
+    }
+    return parts.runtimeFor(model);
+  }
+
+  function setMode(mode: Mode): void {
+    if (mode !== conversation.mode) record({ type: 'mode.changed', mode });
+  }
+
+  // Auto mode is never taken from a journal, which could have come with a clone.
+  setMode(options.mode ?? (conversation.mode === 'plan' ? 'plan' : 'normal'));
+
+  return {
+    conversation,
+    record,
+    setMode,
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    async runTurn(input, signal) {
+      if (!input && conversation.messages.length === 0) {
+        throw new UserError('usage', 'This conversation has no request yet. Say what to do.');
+      }
+      await runTurn(await useModel(), front, input, signal);
+      return receiptOf(conversation);
+    },
+    steer: (input) => void parts.steering.push(input),
+    useModel: async (name) => void (await useModel(name)),
+    // A model that is not set up is reported by the first turn.
+    warmUp: async () => void (await useModel().catch(() => undefined)),
+    async runUserCommand(command, signal) {
+      const onOutput = (text: string): void => emit({ type: 'tool.output', callId: 'user', text });
+      const shell = await parts.shell();
+      const run = {
+        mode: conversation.mode,
+        signal,
+        onOutput,
+        timeoutSeconds: USER_COMMAND_SECONDS,
+        outputLimit: USER_OUTPUT,
+      };
+      const { exitCode, output } = await shell.run(command, { ...run, needs: ['outside'] });
+      record({ type: 'user.command', command, exitCode, output });
+    },
+    async compact(focus, signal) {
+      const runtime = await useModel();
+      if (conversation.pending.length > 0 || !conversation.messages.some(({ role }) => role === 'assistant')) {
+        throw new UserError('usage', 'There is nothing to compact until the model has finished a reply.');
+      }
+      const window = runtime.model.contextWindow ?? Math.max(2 * requestTokens(conversation).total, USUAL_WINDOW);
+      await (await import('./compaction.ts')).summarise(runtime, window, conversation.messages.length, signal, focus);
+    },
+    close: () => parts.close().finally(() => journal.close()),
+  };
+}

@@ -6,7 +6,10 @@ function parse(text: string): unknown {
     return JSON.parse(text.trim() || '{}');
   } catch (error) {
     // Never repaired: a cut-off `rm -r build/tm` would become a valid call.
-    throw new UserError('arguments', `Not run: the arguments are not valid JSON (${(error as Error).message}). Send the call again.`);
+    throw new UserError(
+      'arguments',
+      `Not run: the arguments are not valid JSON (${(error as Error).message}). Send the call again.`,
+    );
   }
 }
 

@@ -11,7 +11,10 @@ import { hooks } from './hooks.ts';
 import type { Runtime } from './runtime.ts';
 
 type Base = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record' | 'emit'>;
-type Parts = Pick<Runtime, 'shell' | 'budget' | 'steering'> & { runtimeFor(model: Model): Runtime; close(): Promise<void> };
+type Parts = Pick<Runtime, 'shell' | 'budget' | 'steering'> & {
+  runtimeFor(model: Model): Runtime;
+  close(): Promise<void>;
+};
 
 export function assemble(base: Base, approver: Approver | undefined): Parts {
   const { workspace, settings, conversation, record } = base;

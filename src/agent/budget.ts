@@ -36,7 +36,10 @@ export function createBudget(limitUsd: number | undefined): Budget {
     if (cost(wanted) <= left) return { maxOutput: wanted, ceiling: cost(wanted) };
     const maxOutput = Math.floor((wanted * (left - cost(0))) / (cost(wanted) - cost(0)));
     if (maxOutput >= Math.min(SMALLEST_REPLY, wanted)) return { maxOutput, ceiling: cost(maxOutput) };
-    throw new TurnEnd('limit', `Stopped: the next request could pass the budget of $${limit}. Resume with a higher --budget.`);
+    throw new TurnEnd(
+      'limit',
+      `Stopped: the next request could pass the budget of $${limit}. Resume with a higher --budget.`,
+    );
   }
 
   return {

@@ -18,7 +18,12 @@ type Finished = { call: ToolCall; subject: string; result: ToolResult; couldChan
 const failure = (error: unknown): ToolResult => ({ text: describeError(error).message, isError: true });
 
 /** Resolves once the call may run, or with the result that takes its place. */
-async function admit(runtime: Runtime, call: ToolCall, tool: Tool | undefined, signal: AbortSignal): Promise<AllowedCall | Finished> {
+async function admit(
+  runtime: Runtime,
+  call: ToolCall,
+  tool: Tool | undefined,
+  signal: AbortSignal,
+): Promise<AllowedCall | Finished> {
   let subject = roughSubject(call);
   try {
     if (!tool) {

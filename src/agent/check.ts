@@ -22,7 +22,10 @@ export async function holdToCheck(runtime: Runtime, command: string, signal: Abo
     runtime.record({ type: 'check.finished', command, exitCode, output });
     if (exitCode === 0) return;
     const ending = exitCode === null ? 'timed out' : `failed with exit code ${exitCode}`;
-    runtime.record({ type: 'note', text: `You are not done: the check \`${command}\` ${ending}. Fix the cause, not the check.\n${output}` });
+    runtime.record({
+      type: 'note',
+      text: `You are not done: the check \`${command}\` ${ending}. Fix the cause, not the check.\n${output}`,
+    });
     if (round === MOST_CHECKS) throw failed(`It ran ${MOST_CHECKS} times. Resume with a hint.`);
     await work(runtime, signal).catch((error) => {
       throw error instanceof TurnEnd && error.outcome === 'limit' ? failed(error.message) : error;

@@ -63,7 +63,13 @@ function carriedOver({ turn, plan, mode, changedFiles }: Readonly<Conversation>,
     .join('\n\n');
 }
 
-async function summaryOf(runtime: Runtime, messages: Message[], limits: { input: number; output: number }, signal: AbortSignal, focus?: string): Promise<string> {
+async function summaryOf(
+  runtime: Runtime,
+  messages: Message[],
+  limits: { input: number; output: number },
+  signal: AbortSignal,
+  focus?: string,
+): Promise<string> {
   const { model, conversation } = runtime;
   for (let input = limits.input; ; input /= 2) {
     const text = `${transcriptOf(messages, Math.floor(input))}\n\nWrite the hand-over now.${focus ? ` Keep above all: ${focus}` : ''}`;
@@ -78,9 +84,13 @@ async function summaryOf(runtime: Runtime, messages: Message[], limits: { input:
     };
     try {
       runtime.emit({ type: 'request.started' });
-      const reply = await runtime.budget.complete({ model, request, size: { total, guessed: total } }, signal, (event) => {
-        if (event.type === 'request.retry') runtime.record(event);
-      });
+      const reply = await runtime.budget.complete(
+        { model, request, size: { total, guessed: total } },
+        signal,
+        (event) => {
+          if (event.type === 'request.retry') runtime.record(event);
+        },
+      );
       runtime.record({ type: 'usage.added', usage: reply.usage });
       signal.throwIfAborted();
       return clip(reply.text.trim(), limits.output * BYTES_PER_TOKEN);
@@ -96,11 +106,18 @@ function doesNotFit(what: string, tokens: number, window: number, fix: string): 
 }
 
 /** Replaces the messages before number `before` with a summary. */
-export async function summarise(runtime: Runtime, window: number, before: number, signal: AbortSignal, focus?: string): Promise<void> {
+export async function summarise(
+  runtime: Runtime,
+  window: number,
+  before: number,
+  signal: AbortSignal,
+  focus?: string,
+): Promise<void> {
   const { conversation } = runtime;
   const room = window - fixedTokens(conversation);
   const needed = textTokens(carriedOver(conversation, room));
-  if (needed > room * 0.7) throw doesNotFit('The request takes', needed, window, 'save the text to a file and name that');
+  if (needed > room * 0.7)
+    throw doesNotFit('The request takes', needed, window, 'save the text to a file and name that');
   const limits = { input: window * 0.6, output: Math.floor(Math.min(LONGEST_SUMMARY, room * SUMMARY)) };
   const summary = await summaryOf(runtime, conversation.messages.slice(0, before), limits, signal, focus);
   const text = `Earlier messages were dropped to save space.\n\n## Summary\n${summary || '(none)'}\n\n${carriedOver(conversation, room)}`;
@@ -113,17 +130,26 @@ export async function makeRoom(runtime: Runtime, window: number, signal: AbortSi
   const fixed = fixedTokens(runtime.conversation);
   const room = window - fixed;
   if (room < window * 0.25) {
-    throw doesNotFit('The system text and tools take', fixed, window, 'trim instructions, memory, skills and MCP servers');
+    throw doesNotFit(
+      'The system text and tools take',
+      fixed,
+      window,
+      'trim instructions, memory, skills and MCP servers',
+    );
   }
   // Nothing but the request itself is there to shrink, so it is sent if it fits at all.
   if (!messages.some(({ role }) => role === 'assistant') && messagesTokens(messages) < room * 0.9) return;
   const before = tailStart(messages, room * KEPT);
   if (before === 0) return;
   // Results that the model has not read yet stay, however large.
-  const hideBefore = Math.min(before, messages.findLastIndex(({ role }) => role === 'assistant'));
+  const hideBefore = Math.min(
+    before,
+    messages.findLastIndex(({ role }) => role === 'assistant'),
+  );
   const hidden = messages.map((message, index) => (index < hideBefore ? withoutOutput(message) : message));
   const left = messagesTokens(hidden);
-  if (left < room * ENOUGH && left < messagesTokens(messages)) runtime.record({ type: 'output.hidden', before: hideBefore });
+  if (left < room * ENOUGH && left < messagesTokens(messages))
+    runtime.record({ type: 'output.hidden', before: hideBefore });
   else {
     const unread = hideBefore > 0 && messagesTokens(messages.slice(hideBefore)) < room * 2 * KEPT;
     await summarise(runtime, window, unread ? hideBefore : before, signal);

@@ -12,7 +12,12 @@ const HELPER_TOOLS = ['read', 'search', 'web'];
 const MOST_HELPER_STEPS = 40;
 
 /** The same loop, gate and budget on a fresh conversation that is never stored. Only its cost and answer come back. */
-export async function runHelper(parent: Runtime, task: string, signal: AbortSignal, onProgress: (text: string) => void): Promise<ToolResult> {
+export async function runHelper(
+  parent: Runtime,
+  task: string,
+  signal: AbortSignal,
+  onProgress: (text: string) => void,
+): Promise<ToolResult> {
   const conversation = emptyConversation(`${parent.conversation.id}-helper`);
   function record(body: EventBody): void {
     fold(conversation, stamp(body).event);

@@ -1,4 +1,4 @@
-import type { ToolResult } from '../journal/events.ts';
+import type { Outcome, ToolResult } from '../journal/events.ts';
 import type { ToolCall } from '../journal/messages.ts';
 import type { Verdict } from '../policy/effects.ts';
 import type { PreparedCall } from '../tools/tool.ts';
@@ -7,6 +7,8 @@ export type AllowedCall = { call: ToolCall; prepared: PreparedCall; verdict: Ver
 
 /** A side concern of the turn loop: checkpoints, hooks, a subfolder's instructions. */
 export type Extension = {
+  /** Also sees the calls of `delegate`'s helpers. */
+  coversHelpers?: boolean;
   /** Runs before the first request, so it only schedules work. */
   turnStarted?(turn: number): void;
   /** After the gate allowed the call. A thrown UserError refuses it. */
@@ -14,5 +16,5 @@ export type Extension = {
   /** Follows every call that ran, failed ones too. Text that it returns is added to the result. */
   afterTool?(allowed: AllowedCall, result: ToolResult, signal: AbortSignal): Promise<string | undefined>;
   /** Before `turn.ended` is written, whatever the outcome. */
-  turnEnding?(): Promise<void>;
+  turnEnding?(outcome: Outcome): Promise<void>;
 };

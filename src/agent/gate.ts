@@ -6,7 +6,14 @@ import { TurnEnd } from './runtime.ts';
 /** Resolves with undefined when the user backs out, which stops the turn. */
 export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Promise<ApprovalAnswer | undefined>;
 
-export type Passage = { callId: string; tool: string; subject: string; effects: Effect[]; diff?: string; /** Refuse what would ask. */ neverAsk?: boolean };
+export type Passage = {
+  callId: string;
+  tool: string;
+  subject: string;
+  effects: Effect[];
+  diff?: string /** Refuse what would ask. */;
+  neverAsk?: boolean;
+};
 
 /** Resolves with the verdict when the call may run. A refusal is a UserError for the model to read. */
 export type Gate = (passage: Passage, signal: AbortSignal) => Promise<Verdict>;
@@ -41,7 +48,9 @@ export function createGate({ judge, record, approver }: GateOptions): Gate {
     if (!answer || signal.aborted) throw new TurnEnd('interrupted', 'Interrupted.');
     record({ type: 'approval.answered', callId: call.callId, ...answer });
     if (answer.answer === 'no') {
-      const instead = answer.feedback ? `They say: ${answer.feedback}` : 'Do not try it another way; ask what they want.';
+      const instead = answer.feedback
+        ? `They say: ${answer.feedback}`
+        : 'Do not try it another way; ask what they want.';
       throw new UserError('declined', `The user declined this. ${instead}`);
     }
     if (answer.answer === 'always') grants.push(...(verdict.grant?.rules ?? []));

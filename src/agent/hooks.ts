@@ -16,7 +16,8 @@ async function matching(hooks: Hook[], name: string): Promise<Hook[]> {
   if (!hooks.some(({ match }) => match)) return hooks;
   const { default: picomatch } = await import('picomatch');
   return hooks.filter(
-    ({ match }) => !match || picomatch.isMatch(name, match, { dot: true, nocase: true, basename: !match.includes('/') }),
+    ({ match }) =>
+      !match || picomatch.isMatch(name, match, { dot: true, nocase: true, basename: !match.includes('/') }),
   );
 }
 
@@ -44,7 +45,8 @@ export function hooks({ workspace, settings, conversation, record, shell }: Host
       for (const hook of await matching(settings.hooks.beforeTool, call.name)) {
         const facts = { tool: call.name, subject: prepared.subject, arguments: argumentsOf(call) };
         const { exitCode, output, problem } = await run(hook, facts, signal, { DEVSTATION_TOOL: call.name });
-        if (exitCode === REFUSES) throw new UserError('refused', `Refused by the user's hook: ${output || hook.command}`);
+        if (exitCode === REFUSES)
+          throw new UserError('refused', `Refused by the user's hook: ${output || hook.command}`);
         if (!problem) continue;
         // A guard that cannot answer has not said yes.
         record({ type: 'notice', text: problem });
@@ -65,7 +67,11 @@ export function hooks({ workspace, settings, conversation, record, shell }: Host
     },
     async turnEnding(outcome) {
       for (const hook of outcome === 'interrupted' ? [] : settings.hooks.turnEnd) {
-        const facts = { outcome, answer: conversation.turn?.answer, files: [...(conversation.turn?.files.keys() ?? [])] };
+        const facts = {
+          outcome,
+          answer: conversation.turn?.answer,
+          files: [...(conversation.turn?.files.keys() ?? [])],
+        };
         const { problem } = await run(hook, facts, new AbortController().signal, { DEVSTATION_OUTCOME: outcome });
         if (problem) record({ type: 'notice', text: problem });
       }

@@ -7,7 +7,11 @@ import { judge } from '../policy/judge.ts';
 import { isGitConfigTrusted } from '../workspace/git-config.ts';
 import type { Runtime } from './runtime.ts';
 
-export type Circumstances = Pick<Runtime, 'workspace' | 'settings'> & { mode: Mode; sandboxed: boolean; grants: string[] };
+export type Circumstances = Pick<Runtime, 'workspace' | 'settings'> & {
+  mode: Mode;
+  sandboxed: boolean;
+  grants: string[];
+};
 
 /** The pure policy, given the facts of this computer. */
 export async function judgeHere(effects: Effect[], circumstances: Circumstances): Promise<Verdict> {

@@ -9,13 +9,14 @@ import { type Runtime, TurnEnd } from './runtime.ts';
 const MOST_NUDGES = 2;
 
 /** What came in during a request is appended only now, since a reply must directly follow what it answered. */
-export function deliverSteering({ steering, record }: Runtime): void {
+function deliverSteering({ steering, record }: Runtime): void {
   for (const input of steering.splice(0)) record({ type: 'user.message', ...input });
 }
 
 function tellMode({ conversation, record }: Runtime): void {
   const planning = conversation.mode === 'plan';
-  if (planning !== conversation.toldPlanning) record({ type: 'note', text: planning ? PLAN_MODE_ON : PLAN_MODE_OFF, planning });
+  if (planning !== conversation.toldPlanning)
+    record({ type: 'note', text: planning ? PLAN_MODE_ON : PLAN_MODE_OFF, planning });
 }
 
 /** For a reply without calls that is no answer: what to tell the model, and what to tell the user if that fails. */
@@ -43,7 +44,10 @@ export async function work(runtime: Runtime, signal: AbortSignal): Promise<void>
     signal.throwIfAborted();
     if (repeats.stuckOn) throw new TurnEnd('limit', `Stopped: the model made ${repeats.stuckOn}. Resume with a hint.`);
     if ((conversation.turn?.steps ?? 0) >= settings.maxSteps) {
-      throw new TurnEnd('limit', `Stopped at the limit of ${settings.maxSteps} steps. Resume to go on, or raise --max-steps.`);
+      throw new TurnEnd(
+        'limit',
+        `Stopped at the limit of ${settings.maxSteps} steps. Resume to go on, or raise --max-steps.`,
+      );
     }
     deliverSteering(runtime);
     tellMode(runtime);
@@ -51,7 +55,8 @@ export async function work(runtime: Runtime, signal: AbortSignal): Promise<void>
     const reply = await requestReply(runtime, signal);
     if (reply.stop !== 'interrupted' || reply.text) record({ type: 'assistant.message', ...reply });
     signal.throwIfAborted();
-    if (reply.stop === 'refusal') throw new UserError('refusal', 'The model refused this request. Reword it, or try another model.');
+    if (reply.stop === 'refusal')
+      throw new UserError('refusal', 'The model refused this request. Reword it, or try another model.');
     if (reply.calls.length > 0 || reply.stop === 'pause') {
       nudges = 0;
       continue;

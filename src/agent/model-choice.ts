@@ -14,9 +14,9 @@ export async function chooseModel(
   named: string | undefined,
 ): Promise<{ model: Model; event?: EventBody }> {
   let model = await resolveModel({ ...settings, model: named ?? settings.model });
-  const keepsChoice = !named && current?.chosen === true && current.provider === model.provider;
-  if (keepsChoice && current.model !== model.name) model = await resolveModel({ ...settings, model: current.model });
-  const chosen = Boolean(named) || keepsChoice || undefined;
+  const kept = !named && current?.chosen && current.provider === model.provider ? current.model : undefined;
+  if (kept && kept !== model.name) model = await resolveModel({ ...settings, model: kept });
+  const chosen = named || kept ? true : undefined;
   const { provider, name, contextWindow } = model;
   const same = current?.provider === provider && current.model === name && current.chosen === chosen;
   if (same && current.contextWindow === contextWindow) return { model };

@@ -27,7 +27,8 @@ export function createRepeatGuard(): RepeatGuard {
       else if (couldChange) failures.clear();
 
       const [times, limits] = failed ? [failures.get(key) ?? 0, FAILING] : [streak.length, UNCHANGING];
-      if (times >= limits.stopAt) guard.stuckOn = `the same ${failed ? 'failing ' : ''}${call.name} call ${times} times`;
+      if (times >= limits.stopAt)
+        guard.stuckOn = `the same ${failed ? 'failing ' : ''}${call.name} call ${times} times`;
       if (times < limits.tellAt) return undefined;
       const what = failed ? 'failed' : 'given the same result';
       return `This same call has now ${what} ${times} times. Do not repeat it: try another way, or stop and say what blocks you.`;

@@ -19,7 +19,8 @@ export function messageTokens(message: Message): number {
   return MESSAGE_TOKENS + textTokens(message.text) + rest;
 }
 
-export const messagesTokens = (messages: Message[]): number => messages.reduce((sum, each) => sum + messageTokens(each), 0);
+export const messagesTokens = (messages: Message[]): number =>
+  messages.reduce((sum, each) => sum + messageTokens(each), 0);
 
 export const fixedTokens = ({ context }: Pick<Conversation, 'context'>): number =>
   context ? textTokens(context.system) + textTokens(JSON.stringify(context.tools)) : 0;

@@ -3,7 +3,7 @@ import { describeError } from '../host/errors.ts';
 import type { EventBody, Outcome, UserInput } from '../journal/events.ts';
 import { closePendingCalls } from './calls.ts';
 import { setContext } from './context.ts';
-import { deliverSteering, work } from './loop.ts';
+import { work } from './loop.ts';
 import { type Runtime, TurnEnd } from './runtime.ts';
 
 export type Front = 'run' | 'session';
@@ -26,9 +26,11 @@ function begin(runtime: Runtime, front: Front, input: UserInput | undefined): vo
 
   // Only calls that were waiting for an approval may still run: after a crash the rest could rest on a lost step.
   const waiting = conversation.approval && !conversation.pending.some(({ started }) => started);
-  if (input || !waiting) closePendingCalls(runtime, waiting ? 'the user sent a message instead' : 'devstation stopped first');
+  if (input || !waiting)
+    closePendingCalls(runtime, waiting ? 'the user sent a message instead' : 'devstation stopped first');
   if (input) record({ type: 'user.message', ...input });
-  else if (!waiting && conversation.messages.at(-1)?.role === 'assistant') record({ type: 'note', text: 'Go on with the task.' });
+  else if (!waiting && conversation.messages.at(-1)?.role === 'assistant')
+    record({ type: 'note', text: 'Go on with the task.' });
   for (const extension of runtime.extensions) extension.turnStarted?.(turn);
 }
 
@@ -38,7 +40,12 @@ function needsCheck({ conversation: { mode, turn } }: Runtime): boolean {
 }
 
 /** Whatever happens is in the journal afterwards. Throws only when the journal cannot be written. */
-export async function runTurn(runtime: Runtime, front: Front, input: UserInput | undefined, signal: AbortSignal): Promise<void> {
+export async function runTurn(
+  runtime: Runtime,
+  front: Front,
+  input: UserInput | undefined,
+  signal: AbortSignal,
+): Promise<void> {
   const { check } = runtime.settings;
   begin(runtime, front, input);
   let ending: Ending = { type: 'turn.ended', outcome: 'done' };
@@ -51,6 +58,7 @@ export async function runTurn(runtime: Runtime, front: Front, input: UserInput |
   }
   if (ending.outcome !== 'needs-approval') closePendingCalls(runtime, 'the turn was stopped');
   for (const extension of runtime.extensions) await extension.turnEnding?.(ending.outcome);
-  deliverSteering(runtime);
+  // The front end still has what the turn never took, and gives it back to the user.
+  runtime.steering.length = 0;
   runtime.record(ending);
 }

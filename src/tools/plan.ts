@@ -13,6 +13,10 @@ export const planTool = defineTool({
     const plan = items.slice(0, MOST_ITEMS);
     const summary = `${plan.filter(({ status }) => status === 'done').length} of ${plan.length} done`;
     const cut = items.length > plan.length ? ` Only the first ${MOST_ITEMS} items were kept.` : '';
-    return { subject: '', effects: [], run: async () => ({ text: `Checklist saved: ${summary}.${cut}`, summary, plan }) };
+    return {
+      subject: '',
+      effects: [],
+      run: async () => ({ text: `Checklist saved: ${summary}.${cut}`, summary, plan }),
+    };
   },
 });

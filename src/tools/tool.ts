@@ -15,6 +15,8 @@ export type ToolContext = {
   conversation: Readonly<Conversation>;
   /** The conversation's shell, started on first use. */
   shell(): Promise<Shell>;
+  /** Runs a read-only helper with a fresh context. */
+  delegate(task: string, signal: AbortSignal, onProgress: (text: string) => void): Promise<ToolResult>;
   /** The most characters that one result should hold; lower for a small context window. */
   outputLimit: number;
 };
