@@ -69,7 +69,9 @@ async function change(context: CommandContext, name: SettingName, value: unknown
 
   const { variable } = SETTINGS[name];
   const lines = [
-    value === undefined ? `Removed ${name} from ${inertLine(path)}` : `Set ${name} to ${shown(value)} in ${inertLine(path)}`,
+    value === undefined
+      ? `Removed ${name} from ${inertLine(path)}`
+      : `Set ${name} to ${shown(value)} in ${inertLine(path)}`,
     variable && process.env[variable] && `${variable} is set and takes precedence.`,
     context.session && style.dim('It applies from the next conversation (/new).'),
   ];

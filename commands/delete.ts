@@ -11,7 +11,8 @@ export async function run(context: CommandContext): Promise<CommandResult> {
   const id = storedConversationId(context, context.args[0]);
   const title = listConversations(workspace).find((summary) => summary.id === id)?.title ?? '';
   const preview = `This deletes conversation ${id}, “${inertLine(title)}”. Your files stay, but its changes can no longer be undone.`;
-  if (!(await confirmAction(context, preview, 'Delete it?'))) return { data: { id, deleted: false }, text: () => 'Kept.' };
+  if (!(await confirmAction(context, preview, 'Delete it?')))
+    return { data: { id, deleted: false }, text: () => 'Kept.' };
   if (session?.agent.conversation.id === id) await session.open();
   lockConversation(workspace, id);
   rmSync(conversationFolder(workspace, id), { recursive: true });

@@ -22,7 +22,8 @@ function section(event: JournalEvent): string {
     case 'assistant.message':
       return event.text.trim();
     case 'tool.finished': {
-      if (event.plan) return event.plan.map(({ text, status }) => `- [${status === 'done' ? 'x' : ' '}] ${text}`).join('\n');
+      if (event.plan)
+        return event.plan.map(({ text, status }) => `- [${status === 'done' ? 'x' : ' '}] ${text}`).join('\n');
       const diff = event.changes?.map((change) => change.diff ?? '').join('\n');
       return fenced(`${event.tool} ${event.subject}\n${diff || event.text}`, diff ? 'diff' : '');
     }
@@ -45,7 +46,8 @@ export async function run(context: CommandContext): Promise<CommandResult> {
   const id = storedConversationId(context, context.args[0]);
   const events: JournalEvent[] = [];
   const { title } = readJournal(journalPath(workspace, id), id, (event) => events.push(event)).conversation;
-  const markdown = (): string => inert([`# ${inertLine(title) || id}`, ...events.map(section)].filter(Boolean).join('\n\n'));
+  const markdown = (): string =>
+    inert([`# ${inertLine(title) || id}`, ...events.map(section)].filter(Boolean).join('\n\n'));
   if (!context.session) return { data: events, text: markdown };
   // The session has just shown all this, so there it goes to a file.
   const path = join(conversationFolder(workspace, id), `export-${Date.now()}.md`);

@@ -6,6 +6,8 @@ export async function run(context: CommandContext): Promise<CommandResult> {
   const from = storedConversationId(context, context.args[0]);
   const id = forkConversation(context.workspace, from);
   await context.session?.open(id);
-  const next = context.session ? `You are in the copy; /resume ${from} goes back.` : `Open it with \`devstation resume ${id}\`.`;
+  const next = context.session
+    ? `You are in the copy; /resume ${from} goes back.`
+    : `Open it with \`devstation resume ${id}\`.`;
   return { data: { id, forkedFrom: from }, text: () => `Forked ${from} as ${id}. ${next}` };
 }

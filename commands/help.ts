@@ -17,12 +17,17 @@ const SESSION_KEYS = [
   ['Esc  Ctrl-D', 'Stop the turn; leave'],
 ];
 
-const usageOf = ({ name, args }: Command, prefix: string): string => `${style.cyan(prefix + name)} ${style.dim(args ?? '')}`.trim();
+const usageOf = ({ name, args }: Command, prefix: string): string =>
+  `${style.cyan(prefix + name)} ${style.dim(args ?? '')}`.trim();
 const flagRows = (flags: Flag[]): string[][] => flags.map((flag) => [style.cyan(flagLabel(flag)), flag.summary]);
 
 /** One table for all sections, so that their columns line up. */
 function sections(parts: [title: string, rows: string[][]][]): string {
-  const rows = parts.flatMap(([title, body]) => [[''], [style.bold(title)], ...body.map(([first, ...rest]) => [`  ${first}`, ...rest])]);
+  const rows = parts.flatMap(([title, body]) => [
+    [''],
+    [style.bold(title)],
+    ...body.map(([first, ...rest]) => [`  ${first}`, ...rest]),
+  ]);
   return table(rows).trimStart();
 }
 

@@ -1,7 +1,7 @@
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { UserError } from '../src/host/errors.ts';
-import type { UserInput } from '../src/journal/events.ts';
 import { lockHolder } from '../src/host/lock.ts';
+import type { UserInput } from '../src/journal/events.ts';
 import { readJournal } from '../src/journal/read.ts';
 import { receiptOf } from '../src/journal/receipt.ts';
 import { conversationFolder, journalPath, listConversations, matchingIds, resolveId } from '../src/journal/store.ts';
@@ -18,7 +18,10 @@ function split({ args, workspace }: CommandContext): { prefix?: string; input?: 
   return { prefix: isId ? first : undefined, input: text ? { text } : undefined };
 }
 
-async function pickConversation(context: CommandContext, questions: Questions | undefined): Promise<string | undefined> {
+async function pickConversation(
+  context: CommandContext,
+  questions: Questions | undefined,
+): Promise<string | undefined> {
   const others = listConversations(context.workspace).filter(
     ({ id, archived }) => !archived && id !== context.session?.agent.conversation.id,
   );
@@ -32,7 +35,11 @@ async function pickConversation(context: CommandContext, questions: Questions | 
 }
 
 /** A conversation has one writer. Resolves with the id to open, or undefined when there is nothing more to do. */
-async function claim(context: CommandContext, id: string, questions: Questions | undefined): Promise<string | undefined> {
+async function claim(
+  context: CommandContext,
+  id: string,
+  questions: Questions | undefined,
+): Promise<string | undefined> {
   const holder = lockHolder(conversationFolder(context.workspace, id));
   if (!holder || holder === process.pid || !questions) return id;
   const choice = await questions.choose(`Conversation ${id} is open in another terminal.`, [
@@ -45,7 +52,11 @@ async function claim(context: CommandContext, id: string, questions: Questions |
   return undefined;
 }
 
-async function resumeHeadless(context: CommandContext, id: string, input: UserInput | undefined): Promise<CommandResult> {
+async function resumeHeadless(
+  context: CommandContext,
+  id: string,
+  input: UserInput | undefined,
+): Promise<CommandResult> {
   if (!input && !context.flags.check) {
     const receipt = receiptOf(readJournal(journalPath(context.workspace, id), id).conversation);
     // Finished work needs no request: a script that retries gets the same receipt again.

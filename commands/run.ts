@@ -4,9 +4,15 @@ import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { UserError } from '../src/host/errors.ts';
 
 export async function run(context: CommandContext): Promise<CommandResult> {
-  const goal = context.args.filter((word) => word !== '-').join(' ').trim();
+  const goal = context.args
+    .filter((word) => word !== '-')
+    .join(' ')
+    .trim();
   const piped = await readPipedInput(!goal || context.args.includes('-'), context.signal);
   if ('late' in piped) return runHeadless(context, { input: { text: goal }, late: piped.late });
-  if (!goal && !piped.text) throw new UserError('usage', 'Say what to do, as in: devstation run "fix the failing test"');
-  return runHeadless(context, { input: goal ? { text: goal, attached: piped.text || undefined } : { text: piped.text } });
+  if (!goal && !piped.text)
+    throw new UserError('usage', 'Say what to do, as in: devstation run "fix the failing test"');
+  return runHeadless(context, {
+    input: goal ? { text: goal, attached: piped.text || undefined } : { text: piped.text },
+  });
 }

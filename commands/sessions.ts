@@ -30,6 +30,8 @@ function listing(summaries: Summary[], { flags, session }: CommandContext): stri
 
 export async function run(context: CommandContext): Promise<CommandResult> {
   const report = (error: unknown): void => context.print(inertLine(describeError(error).message));
-  const summaries = listConversations(context.workspace, report).filter(({ archived }) => context.flags.all || !archived);
+  const summaries = listConversations(context.workspace, report).filter(
+    ({ archived }) => context.flags.all || !archived,
+  );
   return { data: summaries, text: () => listing(summaries, context) };
 }

@@ -45,7 +45,10 @@ export async function run(context: CommandContext): Promise<CommandResult> {
       ['Cost', usage.costUsd === null ? 'unknown: this model has no listed price' : formatCost(usage.costUsd)],
       ['Input', `${formatTokens(usage.input)} tokens, ${percent(cacheHitRate ?? 0)} from the cache`],
       ['Output', `${formatTokens(usage.output)} tokens`],
-      ['Context', `${formatTokens(tokens)} tokens${window ? ` of ${formatTokens(window)} (${percent(tokens / window)})` : ''}`],
+      [
+        'Context',
+        `${formatTokens(tokens)} tokens${window ? ` of ${formatTokens(window)} (${percent(tokens / window)})` : ''}`,
+      ],
     ];
     const shares = Object.entries(PARTS).map(([name, label]) => {
       const size = parts[name] ?? 0;

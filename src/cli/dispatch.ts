@@ -12,7 +12,8 @@ import { showError, showResult, writeLine } from './output.ts';
 function route(commands: Command[], words: string[]): { command: Command; rest: string[] } {
   const tokens = tokenize(words, [...GLOBAL_FLAGS, ...TURN_FLAGS]);
   const first = tokens.find((token) => token.kind === 'positional');
-  const has = (...names: string[]): boolean => tokens.some((token) => token.kind === 'option' && names.includes(token.name));
+  const has = (...names: string[]): boolean =>
+    tokens.some((token) => token.kind === 'option' && names.includes(token.name));
   const named = (name: string, rest: string[]): { command: Command; rest: string[] } => {
     const command = findCommand(commands, name);
     if (command?.only === 'session') {
@@ -23,8 +24,16 @@ function route(commands: Command[], words: string[]): { command: Command; rest: 
   };
   // A sentence is a first message, not a mistyped command.
   if (first && !/\s/.test(first.value)) return named(first.value, words.toSpliced(first.index, 1));
-  if (has('version', 'v')) return named('version', words.filter((word) => word !== '--version' && word !== '-v'));
-  if (has('help')) return named('help', words.filter((word) => word !== '--help' && word !== '-h'));
+  if (has('version', 'v'))
+    return named(
+      'version',
+      words.filter((word) => word !== '--version' && word !== '-v'),
+    );
+  if (has('help'))
+    return named(
+      'help',
+      words.filter((word) => word !== '--help' && word !== '-h'),
+    );
   return named('session', words);
 }
 

@@ -6,7 +6,11 @@ import type { UserInput } from '../journal/events.ts';
 import { EXIT_CODES, type Receipt } from '../journal/receipt.ts';
 import { jsonLine, writeLine } from './output.ts';
 
-type Job = { id?: string; input?: UserInput; /** Piped text that had not come when the turn began. */ late?: Promise<string> };
+type Job = {
+  id?: string;
+  input?: UserInput /** Piped text that had not come when the turn began. */;
+  late?: Promise<string>;
+};
 
 /** Progress on stderr, approvals asked there, and the answer as the result's text. */
 async function humanFront(context: CommandContext) {

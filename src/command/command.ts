@@ -24,6 +24,8 @@ export type Command = {
   only?: 'shell' | 'session';
   /** What the first argument completes to. */
   completes?: string[] | 'conversation' | 'command' | 'skill';
+  /** Everything from the first argument on is text, even where it looks like a flag. */
+  verbatim?: boolean;
   /** Prints its text even to a pipe, unless `--json` is given. */
   prefersText?: boolean;
   load(): Promise<{ run(context: CommandContext): Promise<CommandResult | undefined> }>;

@@ -8,7 +8,8 @@ import type { CommandContext } from './command.ts';
 export async function confirmAction(context: CommandContext, preview: string, question: string): Promise<boolean> {
   if (context.flags.yes) return true;
   const questions = await context.questions();
-  if (!questions && context.json) throw new UserError('needs-confirmation', `${preview}\n${question} Pass -y to go ahead.`);
+  if (!questions && context.json)
+    throw new UserError('needs-confirmation', `${preview}\n${question} Pass -y to go ahead.`);
   if (preview) context.print(preview);
   if (!questions) throw new UserError('needs-confirmation', `${question} Pass -y to go ahead.`);
   const choices = [

@@ -7,14 +7,20 @@ import { GLOBAL_FLAGS } from './flags.ts';
 export type Parsed = { args: string[]; flags: Flags };
 
 export function tokenize(words: string[], flags: Flag[]): NonNullable<ReturnType<typeof parseArgs>['tokens']> {
-  const options = flags.map(({ name, short, value }) => [name, { type: value ? 'string' : 'boolean', ...(short && { short }) }]);
+  const options = flags.map(({ name, short, value }) => [
+    name,
+    { type: value ? 'string' : 'boolean', ...(short && { short }) },
+  ]);
   return parseArgs({ args: words, options: Object.fromEntries(options), strict: false, tokens: true }).tokens;
 }
 
 const slotsOf = (command: Command): string[] => command.args?.split(' ') ?? [];
 
 function usageError(command: Command, problem: string): UserError {
-  return new UserError('usage', `${problem} Usage: ${[command.name, ...slotsOf(command)].join(' ')}. See \`help ${command.name}\`.`);
+  return new UserError(
+    'usage',
+    `${problem} Usage: ${[command.name, ...slotsOf(command)].join(' ')}. See \`help ${command.name}\`.`,
+  );
 }
 
 function checkArguments(command: Command, args: string[]): void {
@@ -38,7 +44,12 @@ export function parseWords(command: Command, words: string[]): Parsed {
     }
     const flag = known.find(({ name }) => name === token.name);
     if (!flag) {
-      const nearest = token.name.length > 1 && nearestName(known.map(({ name }) => name), token.name);
+      const nearest =
+        token.name.length > 1 &&
+        nearestName(
+          known.map(({ name }) => name),
+          token.name,
+        );
       const hint = nearest ? `Did you mean --${nearest}?` : 'Put -- before text that starts with a dash.';
       throw usageError(command, `There is no flag ${token.rawName}. ${hint}`);
     }
