@@ -1,4 +1,5 @@
-import type { Turn } from '../journal/fold.ts';
+import type { Turn } from '../journal/conversation.ts';
+import { filesOf } from '../journal/fold-turn.ts';
 import { renderCounts } from './diff.ts';
 import { formatCost, formatDuration, plural } from './format.ts';
 import { inertLine } from './inert.ts';
@@ -19,7 +20,7 @@ function verification({ commands }: Turn): string {
 
 /** The parts of the line that ends a turn. None if it changed no file. */
 export function receiptParts(turn: Turn, endedAt: string): string[] {
-  const files = [...turn.files.values()];
+  const files = filesOf(turn);
   if (files.length === 0) return [];
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   const counts = renderCounts({ added: total('added'), removed: total('removed') });

@@ -1,4 +1,6 @@
+import { emptyConversation } from '../journal/conversation.ts';
 import type { AgentEvent, ApprovalRequest, JournalEvent } from '../journal/events.ts';
+import { foldTurn } from '../journal/fold-turn.ts';
 import type { Layout } from './markdown/blocks.ts';
 import type { MarkdownStream } from './markdown/stream.ts';
 import { style } from './style.ts';
@@ -34,6 +36,8 @@ const PREVIEW_ROWS = 8;
 export function createTranscript({ columns, plain = false, markdown, answer = true }: TranscriptOptions): Transcript {
   const page = createPage();
   const activity = createActivity();
+  /** Only its turn is kept up, for the receipt. */
+  const conversation = emptyConversation('');
   const look = (): Look => lookOf(columns(), plain);
   let reply: MarkdownStream | undefined;
   /** How much of the current reply has come as deltas. */
@@ -151,6 +155,7 @@ export function createTranscript({ columns, plain = false, markdown, answer = tr
       case 'turn.ended':
         settle();
         page.add('end', entries.endLines(event, look()));
+        if (conversation.turn) page.add('end', entries.receiptLines(conversation.turn, event.ts, look()));
         page.endWithBlank();
         break;
     }
@@ -162,6 +167,7 @@ export function createTranscript({ columns, plain = false, markdown, answer = tr
     push(event) {
       // Deltas wait for the next frame, but nothing may overtake them.
       if (event.type !== 'text.delta') collect();
+      if ('ts' in event) foldTurn(conversation, event);
       show(event);
       track(activity, event);
     },

@@ -1,6 +1,8 @@
+import type { Turn } from '../../journal/conversation.ts';
 import type { JournalEvent } from '../../journal/events.ts';
 import { formatDuration, plural } from '../format.ts';
 import { inert, inertLine } from '../inert.ts';
+import { receiptParts } from '../receipt.ts';
 import { style } from '../style.ts';
 import { glimpse, type Look, marked } from './look.ts';
 
@@ -48,4 +50,9 @@ export function endLines({ outcome, error }: Event<'turn.ended'>, look: Look): s
   const failed = outcome === 'error' || outcome === 'auth' || outcome === 'check-failed';
   const message = inert(error?.message ?? `Stopped: ${outcome.replace('-', ' ')}.`);
   return marked(failed ? look.marks.error : look.marks.attention, message, look);
+}
+
+export function receiptLines(turn: Turn, endedAt: string, look: Look): string[] {
+  const parts = receiptParts(turn, endedAt);
+  return parts.length > 0 ? marked('', parts.join(look.marks.separator), look) : [];
 }

@@ -15,6 +15,8 @@ const OUTPUT_LINES = { passed: 3, failed: 8 };
 const DIFF_LINES = { added: 12, modified: 30, deleted: 0 };
 const ERROR_LINES = 4;
 const FILES_SHOWN = 10;
+/** Written for the model; the call's own line already says it. */
+const EXIT_REMARK = /^\[(?:(?:No output\. )?Exit code \d+|Interrupted by the user)\.]$/m;
 /** No glimpse of output needs more of its end than this. */
 export const OUTPUT_KEPT = 4000;
 
@@ -55,7 +57,7 @@ function planLines(plan: NonNullable<ToolResult['plan']>, look: Look): string[] 
 
 function detailLines(result: ToolResult, look: Look): string[] {
   const { text, isError, command, plan, changes = [] } = result;
-  if (command) return outputTail(text, OUTPUT_LINES[isError || command.exitCode ? 'failed' : 'passed'], look);
+  if (command) return outputTail(text.replace(EXIT_REMARK, ''), OUTPUT_LINES[isError ? 'failed' : 'passed'], look);
   if (isError) {
     const start = inert(text.slice(0, 600).toWellFormed()).trim().split('\n').slice(0, ERROR_LINES).join('\n');
     return start ? marked(INDENT, style.dim(start), look) : [];

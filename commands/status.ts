@@ -1,0 +1,70 @@
+import { jsonLine, writeLine } from '../src/cli/output.ts';
+import type { CommandContext, CommandResult } from '../src/command/command.ts';
+import { readConversation, storedConversationId } from '../src/command/conversation.ts';
+import { crashAdvice, type Status, statusLine, statusOf, statusText } from '../src/command/status-report.ts';
+import { UserError } from '../src/host/errors.ts';
+import type { JournalEvent } from '../src/journal/events.ts';
+import { fold } from '../src/journal/fold.ts';
+import { readJournal } from '../src/journal/read.ts';
+import { EXIT_CODES } from '../src/journal/receipt.ts';
+import { journalPath } from '../src/journal/store.ts';
+import { canRedraw } from '../src/terminal/style.ts';
+import { lookOf } from '../src/terminal/transcript/look.ts';
+
+type Output = { push(event: JournalEvent): void; close(): Promise<void> };
+
+const jsonLines: Output = { push: (event) => writeLine(process.stdout, jsonLine(event)), close: async () => {} };
+
+const summary = (status: Status): string => statusLine(status, lookOf(0, !canRedraw(process.stdout)).marks.separator);
+
+async function openView(status: () => Status): Promise<Output> {
+  const { createView } = await import('../src/terminal/view.ts');
+  const footer = canRedraw(process.stdout) ? () => ({ lines: [summary(status())] }) : undefined;
+  const view = createView({ stream: process.stdout, footer });
+  await view.warmUp();
+  view.draw();
+  return view;
+}
+
+/** Shows the latest turn so far and then each event as it is written. Ends with a `run`, or with the writer. */
+async function follow(context: CommandContext): Promise<CommandResult> {
+  const { workspace, json, signal } = context;
+  const id = storedConversationId(context, context.args[0]);
+  const path = journalPath(workspace, id);
+  const { followJournal } = await import('../src/journal/follow.ts');
+  let turnSoFar: JournalEvent[] = [];
+  const { conversation, offset } = readJournal(path, id, (event) => {
+    if (event.type === 'turn.started') turnSoFar = [];
+    turnSoFar.push(event);
+  });
+  const status = (): Status => statusOf(workspace, conversation);
+  const output = json ? jsonLines : await openView(status);
+  const runEnded = new AbortController();
+  function onEvent(event: JournalEvent): void {
+    fold(conversation, event);
+    output.push(event);
+    if (event.type === 'turn.ended' && conversation.turn?.front === 'run') runEnded.abort();
+  }
+  try {
+    for (const event of turnSoFar) output.push(event);
+    await followJournal({ path, offset, onEvent, signal: AbortSignal.any([signal, runEnded.signal]) });
+  } finally {
+    await output.close();
+  }
+  const last = status();
+  const crashed = last.state === 'crashed';
+  return {
+    data: { type: 'status', ...last },
+    text: () => (crashed ? `\n${summary(last)}\n${crashAdvice(last)}` : summary(last)),
+    exitCode: EXIT_CODES[signal.aborted ? 'interrupted' : crashed ? 'error' : (last.outcome ?? 'done')],
+  };
+}
+
+export async function run(context: CommandContext): Promise<CommandResult> {
+  if (!context.flags.follow) {
+    const status = statusOf(context.workspace, readConversation(context, context.args[0]));
+    return { data: status, text: () => statusText(status) };
+  }
+  if (context.session) throw new UserError('usage', 'To follow a run, use `devstation status -f` in another terminal.');
+  return follow(context);
+}
