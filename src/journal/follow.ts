@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { watch } from 'chokidar';
+import { lockHolder } from '../host/lock.ts';
 import type { JournalEvent } from './events.ts';
-import { lockHolder } from './lock.ts';
 import { readEvents } from './read.ts';
 
 export type Following = {
