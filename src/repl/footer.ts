@@ -34,7 +34,9 @@ function renderMenu({ entries, selected }: Menu, columns: number, room: number):
   const lines = entries.slice(top, top + height).map(({ label, summary }, index) => {
     const name = summary ? padEnd(truncate(inertLine(label), labelWidth), labelWidth) : inertLine(label);
     const about = inertLine(summary ?? '');
-    return top + index === selected ? `${style.cyan(`▸ ${style.bold(name)}`)}  ${about}` : `  ${name}  ${style.dim(about)}`;
+    return top + index === selected
+      ? `${style.cyan(`▸ ${style.bold(name)}`)}  ${about}`
+      : `  ${name}  ${style.dim(about)}`;
   });
   const hidden = entries.length - lines.length;
   return hidden > 0 ? [...lines, style.dim(`  ↑↓ ${hidden} more`)] : lines;

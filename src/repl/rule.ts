@@ -8,9 +8,15 @@ import { inertLine } from '../terminal/inert.ts';
 import { style } from '../terminal/style.ts';
 import { truncate, widthOf } from '../terminal/width.ts';
 
-export type Standing = { folder: string; mode: Mode } & Partial<Pick<Conversation, 'model' | 'usage' | 'contextTokens'>>;
+export type Standing = { folder: string; mode: Mode } & Partial<
+  Pick<Conversation, 'model' | 'usage' | 'contextTokens'>
+>;
 
-const MODE_WORDS: Record<Mode, string> = { normal: '', auto: style.yellow('auto mode'), plan: style.magenta('plan mode') };
+const MODE_WORDS: Record<Mode, string> = {
+  normal: '',
+  auto: style.yellow('auto mode'),
+  plan: style.magenta('plan mode'),
+};
 const SHORT_NAME = 16;
 
 const joined = (parts: string[]): string => parts.filter(Boolean).join(style.dim(' · '));

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { type Agent, type AgentOptions, openAgent } from '../agent/agent.ts';
+import { agentOptions } from '../command/agent-options.ts';
+import type { CommandContext } from '../command/command.ts';
+import type { JournalEvent } from '../journal/events.ts';
+import { readEvents } from '../journal/read.ts';
+import { journalPath } from '../journal/store.ts';
+import { askApproval } from '../terminal/approval.ts';
+import { inertLine } from '../terminal/inert.ts';
+import { style } from '../terminal/style.ts';
+import type { Stage } from './stage.ts';
+
+const REPLAYED = { turns: 3, events: 60 };
+
+function replayEnd({ workspace }: CommandContext, { conversation }: Agent, stage: Stage): void {
+  const end: JournalEvent[] = [];
+  readEvents(journalPath(workspace, conversation.id), 0, (event) => {
+    if (end.push(event) > REPLAYED.events) end.shift();
+  });
+  const starts = end.flatMap(({ type }, index) => (type === 'turn.started' ? index : [])).slice(-REPLAYED.turns);
+  const earlier = (conversation.turn?.number ?? 0) > starts.length ? ' · /export shows the earlier part' : '';
+  stage.say(style.dim(`Resumed ${conversation.id} · ${inertLine(conversation.title)}${earlier}`));
+  stage.view.replay(end.slice(starts[0]));
+}
+
+/** A new conversation keeps the mode and the chosen model of the one before; a stored one keeps only auto mode. */
+function carriedOver({ conversation: { mode, model } }: Agent, id?: string): Pick<AgentOptions, 'mode' | 'model'> {
+  if (id) return { mode: mode === 'auto' ? mode : undefined, model: undefined };
+  return { mode, model: model?.chosen ? model.model : undefined };
+}
+
+export async function openConversation(
+  context: CommandContext,
+  stage: Stage,
+  { id, previous }: { id?: string; previous?: Agent },
+): Promise<Agent> {
+  const agent = await openAgent({
+    ...(await agentOptions(context)),
+    ...(previous && carriedOver(previous, id)),
+    id,
+    front: 'session',
+    approver: (request, signal) => askApproval(stage.questions, request, signal),
+  });
+  if (previous) await stage.clear();
+  if (id) replayEnd(context, agent, stage);
+  return agent;
+}
+
+export function sayHowToResume(
+  { workspace, flags }: CommandContext,
+  { conversation: { id } }: Agent,
+  stage: Stage,
+): void {
+  if (!existsSync(journalPath(workspace, id))) return;
+  const where = flags.directory ? ` (in ${inertLine(workspace.cwd)})` : '';
+  stage.view.print(`${style.dim(`To go on${where}:`)} devstation resume ${id}`);
+}

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import type { CommandContext, Session } from '../command/command.ts';
+import { findCommand, nearestCommand } from '../command/find.ts';
+import { parseLine } from '../command/parse.ts';
+import { UserError } from '../host/errors.ts';
+import type { UserInput } from '../journal/events.ts';
+import { inert } from '../terminal/inert.ts';
+import { intentOf, type Line } from './line.ts';
+import { withAttachments } from './mentions.ts';
+import type { Stage } from './stage.ts';
+
+export type SessionContext = CommandContext & { session: Session };
+
+function unknownCommand({ commands }: CommandContext, name: string): UserError {
+  const nearest = nearestCommand(
+    commands.filter(({ only }) => only !== 'shell'),
+    name,
+  );
+  const hint = nearest ? `Did you mean /${nearest.name}?` : 'Type / to see them all.';
+  return new UserError('usage', `There is no command /${name}. ${hint}`);
+}
+
+async function runCommand(context: SessionContext, stage: Stage, name: string, rest: string): Promise<void> {
+  const command = findCommand(context.commands, name);
+  if (!command) throw unknownCommand(context, name);
+  if (command.only === 'shell') {
+    throw new UserError('usage', `${command.name} works outside the session, as \`devstation ${command.name}\`.`);
+  }
+  const { args, flags } = parseLine(command, rest);
+  if (flags.help) return runCommand(context, stage, 'help', command.name);
+  const { run } = await command.load();
+  const json = Boolean(flags.json);
+  const result = await run({ ...context, args, flags, json, print: stage.say, questions: async () => stage.questions });
+  const text = result && (json ? inert(JSON.stringify(result.data)) : result.text());
+  if (text) stage.say(text);
+}
+
+/** Runs a command, or returns the message that the line is. */
+export async function interpret(
+  line: Line,
+  context: SessionContext,
+  stage: Stage,
+  giveBack: (texts: string[]) => void,
+): Promise<UserInput | undefined> {
+  const intent = intentOf(line);
+  // As in `/tmp is full`.
+  const isPath = (name: string): boolean => !findCommand(context.commands, name) && existsSync(`/${name}`);
+  if (intent.kind === 'message' || (intent.kind === 'command' && intent.rest && isPath(intent.name))) {
+    return withAttachments(line, context.workspace).catch((error) => {
+      giveBack([line.text]);
+      throw error;
+    });
+  }
+  stage.echo(line.text);
+  if (intent.kind === 'shell') await context.session.agent.runUserCommand(intent.command, context.signal);
+  else await runCommand(context, stage, intent.name, intent.rest);
+}

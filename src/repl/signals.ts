@@ -1,0 +1,23 @@
+import { constants } from 'node:os';
+import type { Driver } from './driver.ts';
+
+const ENDINGS = ['SIGTERM', 'SIGHUP'] as const;
+
+/** Runs the session until the user leaves or a signal ends it. Either way the conversation is closed properly. */
+export async function runUntilLeft(driver: Driver): Promise<void> {
+  // A terminal that has hung up fails every read and write, and that must not cut the closing short.
+  for (const stream of [process.stdin, process.stdout]) stream.on('error', driver.leave);
+  process.on('SIGINT', () => (driver.state().working ? driver.interrupt() : driver.leave()));
+  for (const signal of ENDINGS) {
+    process.once(signal, () => {
+      process.exitCode = 128 + constants.signals[signal];
+      driver.leave();
+    });
+  }
+  try {
+    await Promise.race([driver.start(), driver.left]);
+    await driver.left;
+  } finally {
+    await driver.close();
+  }
+}

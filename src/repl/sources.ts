@@ -1,0 +1,82 @@
+// Where the menu's entries come from. Slow lists load when first wanted, and are read again for the next line.
+import { readdirSync } from 'node:fs';
+import type { CommandContext } from '../command/command.ts';
+import { findCommand, nearestCommand } from '../command/find.ts';
+import type { Workspace } from '../host/paths.ts';
+import { mentionedPath } from './line.ts';
+import type { Entry, Sources } from './menu.ts';
+
+const PATHS_SHOWN = 10;
+
+function folderEntries({ cwd }: Workspace, typed: string): string[] {
+  const folder = typed.slice(0, typed.lastIndexOf('/') + 1);
+  const start = typed.slice(folder.length).toLowerCase();
+  try {
+    return readdirSync(mentionedPath(cwd, folder), { withFileTypes: true })
+      .filter(({ name }) => name.toLowerCase().startsWith(start) && (start !== '' || !name.startsWith('.')))
+      .map((entry) => folder + entry.name + (entry.isDirectory() ? '/' : ''))
+      .sort();
+  } catch {
+    // What has been typed so far is no folder.
+    return [];
+  }
+}
+
+function pathEntry(path: string): Entry {
+  const quote = /\s/.test(path) ? '"' : '';
+  return { label: path, insert: `@${quote}${path}${path.endsWith('/') ? '' : `${quote} `}` };
+}
+
+async function loadFileSearch({ cwd }: Workspace): Promise<(typed: string) => string[]> {
+  const [{ listFiles }, { default: fuzzysort }] = await Promise.all([
+    import('../host/ripgrep.ts'),
+    import('fuzzysort'),
+  ]);
+  const files = await listFiles(cwd);
+  return (typed) => fuzzysort.go(typed, files, { limit: PATHS_SHOWN, threshold: 0.3 }).map(({ target }) => target);
+}
+
+async function loadConversations(workspace: Workspace): Promise<Entry[]> {
+  const { listConversations } = await import('../journal/store.ts');
+  return listConversations(workspace)
+    .filter(({ archived }) => !archived)
+    .map(({ id, title }) => ({ label: id, summary: title, insert: `${id} `, sends: true }));
+}
+
+function whenWanted<Value>(load: () => Promise<Value>, onLoad: () => void): () => Value | undefined {
+  let value: Value | undefined;
+  let wanted = false;
+  function keep(loaded: Value): void {
+    value = loaded;
+    onLoad();
+  }
+  return () => {
+    // After a failure the menu only has less to offer.
+    if (!wanted) load().then(keep, () => {});
+    wanted = true;
+    return value;
+  };
+}
+
+export function createSources({ commands, workspace }: CommandContext, onLoad: () => void): Sources {
+  const inSession = commands.filter(({ only }) => only !== 'shell');
+  const fileSearch = whenWanted(() => loadFileSearch(workspace), onLoad);
+  const conversations = whenWanted(() => loadConversations(workspace), onLoad);
+  const word = (label: string, summary?: string): Entry => ({ label, summary, insert: `${label} ` });
+
+  return {
+    slashEntries: () => inSession,
+    nearestName: (typed) => nearestCommand(inSession, typed)?.name,
+    argumentsOf(name) {
+      const { completes } = findCommand(inSession, name) ?? {};
+      if (completes === 'conversation') return conversations() ?? [];
+      if (completes === 'command') return inSession.map(({ name, summary }) => word(name, summary));
+      return Array.isArray(completes) ? completes.map((choice) => word(choice)) : [];
+    },
+    paths(typed) {
+      const search = fileSearch();
+      const found = typed && !typed.endsWith('/') ? (search?.(typed) ?? []) : [];
+      return [...new Set([...folderEntries(workspace, typed), ...found])].map(pathEntry);
+    },
+  };
+}

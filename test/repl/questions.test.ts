@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { createProject } from '../support/project.mjs';
+import { openTerminal } from '../support/terminal.mjs';
+import { cursorLine, held, idle, messagesOf, openSession } from './support.mjs';
+
+const tag = (name) => ({ shell: `git tag ${name}` });
+const answers = (project) => project.events().filter(({ type }) => type === 'approval.answered');
+
+test('an approval takes yes, no with what to do instead, and yes for a scope', async () => {
+  const script = [tag('one'), tag('two'), tag('three'), tag('four'), { text: 'Tagged.' }];
+  const { project, terminal, sent } = await openSession({ script });
+  terminal.send('tag');
+  await terminal.answer('git tag one', 'enter');
+  await terminal.answer('git tag two', 'up', 'enter');
+  await terminal.shows('What should it do instead?');
+  terminal.paste('call it\r\nthree');
+  terminal.press('enter');
+  expect((await sent(3)).at(-1).content).toContain('call it three');
+  await terminal.answer('git tag three', 'down', 'enter');
+  await terminal.shows('Tagged.');
+  expect(project.git('tag')).toBe('four\none\nthree\n');
+});
+
+test('keys typed as an approval opens stay in the draft and answer nothing', async () => {
+  const reply = held(tag('one'));
+  const { project, terminal, sent } = await openSession({ script: [reply.step] });
+  terminal.send('tag');
+  await sent(1);
+  terminal.type('tr');
+  await cursorLine(terminal).toBe('› tr');
+  const opened = new Promise((resolve) =>
+    terminal.emulator.onWriteParsed(() => terminal.raw.includes('Allow this?') && resolve()),
+  );
+  reply.release();
+  await opened;
+  terminal.press('y', 'enter');
+  await terminal.answer('Allow this?', 'escape');
+  await cursorLine(terminal).toBe('› try');
+  expect(answers(project).map(({ answer }) => answer)).not.toContain('yes');
+  expect(project.git('tag')).toBe('');
+});
+
+test('a critical action starts on No and takes no y, and its escape sequences are inert', async () => {
+  const script = [{ shell: 'git clean -fd # \x1b[2K\rls' }, { text: 'Left alone.' }];
+  const { project, terminal } = await openSession({ args: ['-y'], script });
+  project.write('notes.txt', 'mine');
+  terminal.send('clean');
+  await terminal.answer('git clean -fd # ␛[2K␍ls', 'y');
+  await terminal.hides('Enter chooses');
+  await terminal.answer('Allow this?', 'enter');
+  await terminal.shows('Left alone.');
+  expect(existsSync(project.path('notes.txt'))).toBe(true);
+});
+
+test('Ctrl-C backs out of the picker, and the session goes on', async () => {
+  const project = await createProject();
+  await project.run([{ text: 'Done.' }]);
+  const terminal = openTerminal(project);
+  terminal.send('/resume');
+  await terminal.answer(/1 +Do the task/, 'ctrl+c');
+  await idle(terminal);
+  terminal.send('/resume');
+  await terminal.answer(/1 +Do the task/, '1', 'enter');
+  await terminal.shows('Resumed');
+});
+
+test('under TERM=dumb the session and its questions are plain lines', async () => {
+  const script = [tag('one'), { text: 'All **tagged**.' }];
+  const { project, terminal } = await openSession({ script, terminal: { env: { TERM: 'dumb' } } });
+  terminal.send('tag');
+  await terminal.shows('1. Yes');
+  terminal.send('');
+  await terminal.shows(/(Type a number[\s\S]*){2}/);
+  terminal.send('1');
+  await terminal.shows(/tagged[\s\S]*\n>$/);
+  terminal.press('ctrl+d');
+  await terminal.done;
+  expect(project.git('tag')).toBe('one\n');
+  expect(terminal.raw).not.toContain('\x1b');
+});
+
+test('piped lines run in order, and one that is no answer to a question is the next message', async () => {
+  const project = await createProject({ script: [tag('one'), { text: 'Tagged.' }, tag('two'), { text: 'Fine.' }] });
+  const { code, stdout } = await project.cli([], { input: '\uFEFFtag\r\nyes\r\n\r\n/nope\r\nagain\r\nnever mind' });
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/Tagged\.[\s\S]*no command \/nope[\s\S]*Fine\.[\s\S]*devstation resume/);
+  expect(stdout).not.toContain('\x1b');
+  expect((await messagesOf(project, 1)).at(-1).content).toBe('tag');
+  expect((await messagesOf(project, 4)).at(-1).content).toBe('never mind');
+  expect(project.git('tag')).toBe('one\n');
+});

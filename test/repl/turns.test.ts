@@ -1,0 +1,145 @@
+import { existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { createProject } from '../support/project.mjs';
+import { openTerminal } from '../support/terminal.mjs';
+import { cursorLine, held, idle, openSession } from './support.mjs';
+
+const plan = (...texts) => ({ tool: 'plan', args: { items: texts.map((text) => ({ text, status: 'todo' })) } });
+
+test('Enter steers the running turn and Tab queues for after it', async () => {
+  const first = held({ tool: 'read', args: { path: '.' } });
+  const { terminal, sent } = await openSession({ script: [first.step, { text: 'One.' }, { text: 'Two.' }] });
+  terminal.send('start');
+  await sent(1);
+  terminal.press('afterwards', 'tab', 'use tabs', 'enter');
+  await terminal.shows('next step › use tabs\n  queued › afterwards');
+  first.release();
+  expect((await sent(2)).at(-1).content).toContain('use tabs');
+  expect(JSON.stringify(await sent(2))).not.toContain('afterwards');
+  expect((await sent(3)).at(-1).content).toBe('afterwards');
+  await terminal.shows('Two.');
+  expect(terminal.text().match(/use tabs/g)).toHaveLength(1);
+});
+
+test.each(['escape', 'ctrl+c'])('%s stops the turn and its command, and nothing typed is lost', async (key) => {
+  const { project, terminal } = await openSession({
+    args: ['-y'],
+    script: [{ shell: 'echo up$((1 + 1)); sleep 600' }],
+  });
+  terminal.send('start');
+  await terminal.shows('up2');
+  terminal.press('steering', 'enter', 'queued', 'tab', 'draft');
+  await terminal.shows('next step › steering');
+  terminal.press(key);
+  await terminal.shows('› steering\n  queued\n  draft');
+  expect(project.events().at(-1)).toMatchObject({ type: 'turn.ended', outcome: 'interrupted' });
+  expect(project.server.main).toHaveLength(1);
+});
+
+test('Shift+Tab and Ctrl-O cycle the mode, also in the middle of a turn', async () => {
+  const reply = held({ tool: 'write', args: { path: 'a.txt', content: 'x' } });
+  const { project, terminal, sent } = await openSession({ script: [reply.step] });
+  terminal.send('start');
+  await sent(1);
+  terminal.press('shift+tab');
+  await terminal.shows('auto mode');
+  terminal.press('ctrl+o');
+  await terminal.shows(/── .*plan mode/);
+  reply.release();
+  await sent(2);
+  expect(existsSync(project.path('a.txt'))).toBe(false);
+  terminal.send('/plan');
+  await terminal.hides(/── .* mode/);
+});
+
+test('plan mode ends with the checklist and a question: No, feedback, then y', async () => {
+  const script = [plan('Look'), { text: 'A plan.' }, { text: 'Same plan.' }, plan('Look', 'Test'), { text: 'Better.' }];
+  script.push({ tool: 'write', args: { path: 'a.txt', content: 'x' } }, { text: 'Carried out.' });
+  const { project, terminal, sent } = await openSession({ args: ['--plan'], script });
+  terminal.send('plan it');
+  await terminal.answer(/□ Look[\s\S]*Carry out this plan\?/, 'n');
+  await idle(terminal);
+  expect(terminal.screen()).toMatch(/── .*plan mode/);
+  terminal.send('think again');
+  await terminal.answer('Same plan.', 'up', 'enter');
+  await terminal.answer('What should change?', 'add tests', 'enter');
+  expect((await sent(4)).at(-1).content).toContain('add tests');
+  await terminal.answer('Better.', 'y');
+  await terminal.shows('Carried out.');
+  expect(project.read('a.txt')).toBe('x');
+  await terminal.hides(/── .*plan mode/);
+});
+
+test('a failing provider ends only the turn', async () => {
+  const script = [{ status: 400, body: { error: { message: 'no such luck' } } }, { text: 'Back again.' }];
+  const { terminal } = await openSession({ script });
+  terminal.send('one');
+  await terminal.shows('no such luck');
+  await idle(terminal);
+  terminal.send('two');
+  await terminal.shows('Back again.');
+});
+
+test('with no model set up the session says so and stays', async () => {
+  const project = await createProject();
+  for (const name of ['PROVIDER', 'MODEL', 'BASE_URL', 'API_KEY']) delete project.env[`DEVSTATION_${name}`];
+  const terminal = openTerminal(project);
+  await terminal.shows('API_KEY');
+  terminal.send('hello');
+  await idle(terminal);
+  terminal.send('/approve');
+  await terminal.shows('auto mode');
+});
+
+test('200 lines stream into 24 rows with each line once, while typing and resizing to 10 columns', async () => {
+  const lines = Array.from({ length: 200 }, (_, index) => `L${index}x`);
+  const rest = held();
+  const text = lines.map((line) => `- ${line}\n`).join('');
+  const script = [{ text, chunk: 7, perSecond: 1000, hangAfter: 100, until: rest.step() }];
+  const { terminal } = await openSession({ script, terminal: { columns: 80, rows: 24 } });
+  terminal.send('go');
+  await terminal.shows('L80x');
+  terminal.type('hi');
+  await cursorLine(terminal).toBe('› hi');
+  terminal.resize(10, 24);
+  await terminal.hides('test-model');
+  rest.release();
+  await terminal.shows('L199x');
+  terminal.press('ctrl+u', 'ctrl+d');
+  await terminal.done;
+  expect(terminal.text().match(/L\d+x/g)).toEqual(lines);
+  expect(terminal.raw).not.toMatch(/\x1b\[(2J|3J|\?1049h)/);
+});
+
+test('/new forgets, and /resume searches, replays the end and goes on', async () => {
+  const script = [{ text: 'About apples.' }, { text: 'About pears.' }];
+  const { terminal, sent } = await openSession({ script });
+  terminal.send('apples (red)');
+  await terminal.shows('About apples.');
+  terminal.send('/clear');
+  await terminal.hides('apples');
+  terminal.send('pears');
+  expect(JSON.stringify(await sent(2))).not.toContain('apples');
+  await idle(terminal);
+  terminal.send('/resume');
+  await terminal.answer(/\d +apples \(red\)/, '(re', 'enter');
+  await expect.poll(terminal.screen).toMatch(/Resumed[\s\S]*› apples \(red\)\n\nAbout apples\./);
+  terminal.send('more');
+  expect((await sent(3)).slice(1).map(({ content }) => content)).toEqual(['apples (red)', 'About apples.', 'more']);
+});
+
+test('a conversation that is open elsewhere can be followed or forked', async () => {
+  const { project, terminal } = await openSession({ script: [{ text: 'First.' }, { text: 'Watched.' }] });
+  terminal.send('one');
+  await terminal.shows('First.');
+  const [id] = project.ids();
+  const second = openTerminal(project, ['resume', id]);
+  await second.answer('is open in another terminal', 'enter');
+  await second.shows('First.');
+  terminal.send('two');
+  await second.shows('Watched.');
+  second.press('escape');
+  await second.answer(/Watched[\s\S]*is open in another terminal/, 'down', 'enter');
+  await second.shows('(fork)');
+  expect(project.ids()).toHaveLength(2);
+});
