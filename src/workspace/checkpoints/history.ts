@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs';
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
 import type { FileChange } from '../../journal/events.ts';
-import { lockHolder } from '../../journal/lock.ts';
 import { readJournal } from '../../journal/read.ts';
-import { conversationFolder, journalPath } from '../../journal/store.ts';
+import { journalPath } from '../../journal/store.ts';
 import { type Change, chainsOf } from './content.ts';
 import { recoverTurns } from './recover.ts';
 import { changesIn, readLog } from './turn-log.ts';
@@ -37,9 +36,7 @@ export async function readCheckpoints(workspace: Workspace, id: string): Promise
     } else if (latest && event.type === 'user.message') latest.prompt ||= event.text;
     else if (latest && event.type === 'checkpoint.saved') latest.files = event.files;
   });
-  // While a writer holds the conversation, an open turn may be running. That writer's own turns recover the others.
-  const holder = lockHolder(conversationFolder(workspace, id));
-  if (holder === undefined || holder === process.pid) await recoverTurns(workspace, id);
+  await recoverTurns(workspace, id);
 
   return turns.flatMap((checkpoint) => {
     const log = readLog({ workspace, id, turn: checkpoint.turn }) ?? inherited(workspace, origin, checkpoint);

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isInside, type Workspace } from '../../host/paths.ts';
 import { capture, statOf } from './capture.ts';
-import { ABSENT, type Change, chainsOf, isSame } from './content.ts';
+import { ABSENT, blobOf, type Change, type Content, chainsOf, isSame } from './content.ts';
 import { isInReach } from './reach.ts';
 import { type Reverted, revertChain } from './revert.ts';
 import type { Store } from './store.ts';
@@ -26,7 +26,8 @@ export async function planReversal(workspace: Workspace, store: Store, subject: 
   const { changes, since = 0, isResumed } = subject;
   const plan: Plan = { steps: [], conflicts: [], lost: [] };
   const absolute = (path: string): string => resolve(workspace.root, path);
-  for (const [path, chain] of chainsOf(changes)) {
+  const chains = chainsOf(changes);
+  for (const [path, chain] of chains) {
     if (!(await isInReach(workspace, path))) {
       plan.lost.push({ path, cause: 'foreign' });
       continue;
@@ -41,27 +42,44 @@ export async function planReversal(workspace: Workspace, store: Store, subject: 
     }
   }
 
-  // After `mv .env settings`, the added file is the only copy of the one that cannot be brought back.
-  if (plan.lost.some(({ path }) => !statOf(absolute(path)))) {
-    const isOld = (path: string): boolean => (statOf(absolute(path))?.mtimeMs ?? since) < since;
-    withdraw(plan, 'lost', 'moved', ({ path, before }) => before.kind === 'file' && isOld(path));
-  }
   keepFoldersInUse(plan, absolute);
-  const becomesFolder = new Set(
-    plan.steps.filter(({ after }) => after.kind === 'folder').map(({ path }) => absolute(path)),
-  );
-  const replaced = new Set(
-    plan.steps.filter(({ after }) => blocksTheWay(after.kind)).map(({ path }) => absolute(path)),
-  );
-  withdraw(plan, 'conflicts', 'blocked', ({ path, after }) => {
-    const obstacle = obstacleAbove(workspace, absolute(path));
-    if (obstacle) return !becomesFolder.has(obstacle);
-    return after.kind !== 'absent' && parentsOf(workspace, absolute(path)).some((parent) => replaced.has(parent));
-  });
+  dropBlockedSteps(plan, workspace);
+  keepMovedFiles(plan, chains, (path) => (statOf(absolute(path))?.mtimeMs ?? since) < since);
+  // Again, for the files that now stay.
+  keepFoldersInUse(plan, absolute);
   return plan;
 }
 
-const blocksTheWay = (kind: Change['after']['kind']): boolean => kind === 'file' || kind === 'link';
+function dropBlockedSteps(plan: Plan, workspace: Workspace): void {
+  const turningInto = (...kinds: Content['kind'][]): Set<string> =>
+    new Set(
+      plan.steps.filter(({ after }) => kinds.includes(after.kind)).map(({ path }) => resolve(workspace.root, path)),
+    );
+  const [folders, others] = [turningInto('folder'), turningInto('file', 'link')];
+  withdraw(plan, 'conflicts', 'blocked', ({ path, after }) => {
+    const absolute = resolve(workspace.root, path);
+    const obstacle = obstacleAbove(workspace, absolute);
+    if (obstacle) return !folders.has(obstacle);
+    return after.kind !== 'absent' && parentsOf(workspace, absolute).some((parent) => others.has(parent));
+  });
+}
+
+/** After `mv .env settings`, the added file is the only copy of one that cannot be brought back. */
+function keepMovedFiles(
+  plan: Plan,
+  chains: Map<string, Change[]>,
+  isOlderThanChanges: (path: string) => boolean,
+): void {
+  const wasRemoved = ({ path }: Problem): boolean =>
+    chains.get(path)?.some(({ before, after }) => before.kind !== 'absent' && after.kind === 'absent') === true;
+  const stranded = new Set(
+    plan.conflicts.flatMap(({ path }) => chains.get(path) ?? []).map(({ before }) => blobOf(before)),
+  );
+  const hasRemovals = [...plan.lost, ...plan.conflicts].some(wasRemoved);
+  withdraw(plan, 'lost', 'moved', ({ path, before }) => {
+    return before.kind === 'file' && hasRemovals && (stranded.has(before.blob) || isOlderThanChanges(path));
+  });
+}
 
 function withdraw(plan: Plan, list: 'lost' | 'conflicts', cause: Cause, applies: (step: Step) => boolean): void {
   plan.steps = plan.steps.filter((step) => {

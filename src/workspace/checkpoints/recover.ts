@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { tryLock } from '../../host/lock.ts';
 import type { Workspace } from '../../host/paths.ts';
 import { copyBorrowed } from './borrow.ts';
 import { capture, statOf } from './capture.ts';
@@ -19,10 +20,11 @@ import {
   type TurnRef,
 } from './turn-log.ts';
 
-/** Completes the logs of turns that were killed. No turn of the conversation may be running. */
+/** Completes the logs of turns that were killed. */
 export async function recoverTurns(workspace: Workspace, id: string): Promise<void> {
   for (const turn of storedTurns(workspace, id, '.open')) {
     const ref = { workspace, id, turn };
+    if (!statOf(scratchPath(ref))?.isDirectory() || 'holder' in tryLock(scratchPath(ref))) continue;
     const store = openStore(workspace);
     const lines = readLog(ref);
     const diedAt = statOf(logPath(ref))?.mtimeMs;

@@ -1,7 +1,7 @@
 // Undo and redo are one operation: take some changes back, around whatever has happened to the files since.
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
-import { applySteps } from './apply.ts';
+import { applySteps, removeDrafts } from './apply.ts';
 import { type Change, inverse } from './content.ts';
 import { changesOf, latestCheckpoints, missingPaths, readCheckpoints } from './history.ts';
 import { type Plan, planReversal } from './plan.ts';
@@ -78,6 +78,7 @@ function reversal(workspace: Workspace, id: string, direction: Reversal['directi
     resumes: undo.isUnfinished === true,
     byCommand: new Set(),
     async plan() {
+      if (undo.isUnfinished) await removeDrafts(workspace, undo.steps);
       const plan = await planReversal(workspace, store, { changes, since, isResumed: undo.isUnfinished });
       return { ...plan, lost: [...plan.lost, ...missing.map((path) => ({ path, cause: 'missing' as const }))] };
     },

@@ -3,6 +3,7 @@
 import { closeSync, futimesSync, mkdirSync, openSync, readdirSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
+import { tryLock } from '../../host/lock.ts';
 import { ensureStateFolder, statePath, type Workspace } from '../../host/paths.ts';
 import { statOf } from './capture.ts';
 import { type Change, ChangeSchema, ContentSchema } from './content.ts';
@@ -41,6 +42,8 @@ export function createScratch(ref: TurnRef): string {
   ensureStateFolder(ref.workspace, 'checkpoints', ref.id);
   removeScratch(ref);
   mkdirSync(scratchPath(ref));
+  // Held until the folder goes. It tells a running turn from a killed one.
+  tryLock(scratchPath(ref));
   return scratchPath(ref);
 }
 
