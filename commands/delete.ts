@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { confirmAction } from '../src/command/confirm.ts';
 import { storedConversationId } from '../src/command/conversation.ts';
+import { statePath } from '../src/host/paths.ts';
 import { conversationFolder, listConversations } from '../src/journal/store.ts';
 import { lockConversation } from '../src/journal/writer.ts';
 import { inertLine } from '../src/terminal/inert.ts';
@@ -15,6 +16,7 @@ export async function run(context: CommandContext): Promise<CommandResult> {
     return { data: { id, deleted: false }, text: () => 'Kept.' };
   if (session?.agent.conversation.id === id) await session.open();
   lockConversation(workspace, id);
+  rmSync(statePath(workspace, 'checkpoints', id), { recursive: true, force: true });
   rmSync(conversationFolder(workspace, id), { recursive: true });
   return { data: { id, deleted: true }, text: () => `Deleted ${id}.` };
 }

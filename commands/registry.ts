@@ -9,6 +9,7 @@ const group = (name: string, entries: Entry[]): Command[] =>
 const ID = { args: '[id]', completes: 'conversation' } as const;
 const TOGGLE = { args: '[on|off]', completes: ['on', 'off'], only: 'session' } satisfies Partial<Entry>;
 const OF_CONVERSATION = { name: 'id', value: 'id', summary: 'The conversation (default: the current or latest)' };
+const PARTIAL = { name: 'partial', summary: 'Leave files that conflict as they are, and do the rest' };
 
 export const commands: Command[] = [
   ...group('Work', [
@@ -73,9 +74,9 @@ export const commands: Command[] = [
       name: 'undo',
       args: '[turns]',
       summary: "Take back the agent's latest changes",
-      flags: [YES, { name: 'rewind', summary: 'Rewind the conversation too' }, OF_CONVERSATION],
+      flags: [YES, { name: 'rewind', summary: 'Rewind the conversation too' }, PARTIAL, OF_CONVERSATION],
     },
-    { name: 'redo', summary: 'Reverse the latest undo', flags: [YES, OF_CONVERSATION] },
+    { name: 'redo', summary: 'Reverse the latest undo', flags: [YES, PARTIAL, OF_CONVERSATION] },
     { name: 'checkpoints', summary: 'List the turns that changed files', flags: [OF_CONVERSATION] },
   ]),
   ...group('Knowledge', [

@@ -22,8 +22,8 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
   let saidUnsandboxed = false;
 
   function shell(): Promise<Shell> {
-    started ??= import('../host/shell.ts').then(({ createShell }) =>
-      createShell({ workspace, conversationId: conversation.id, sandbox: settings.sandbox }),
+    started ??= import('./guarded-shell.ts').then(({ guardedShell }) =>
+      guardedShell(workspace, conversation.id, settings.sandbox),
     );
     return started;
   }

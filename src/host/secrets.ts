@@ -21,6 +21,17 @@ export function maskSecrets(text: string): string {
   return text;
 }
 
+/** For text that arrives in pieces: how many characters at its end could be the start of a secret. */
+export function unfinishedSecretLength(text: string): number {
+  let longest = 0;
+  for (const secret of secrets) {
+    for (let length = Math.min(secret.length - 1, text.length); length > longest; length--) {
+      if (text.endsWith(secret.slice(0, length))) longest = length;
+    }
+  }
+  return longest;
+}
+
 /** The environment for every child process: ours, less the keys and any variable that repeats one. */
 export function childEnvironment(): Record<string, string> {
   const entries = Object.entries(process.env as Record<string, string>);
