@@ -26,5 +26,5 @@ const drained = (stream: NodeJS.WriteStream): unknown =>
 
 dispatch(commands, process.argv.slice(2), interruption.signal).then(async (code) => {
   await Promise.all([drained(process.stdout), drained(process.stderr)]);
-  process.exit(code);
+  process.exit(code || process.exitCode);
 });
