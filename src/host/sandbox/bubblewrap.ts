@@ -1,0 +1,122 @@
+import { ensureStateFolder, isInside } from '../paths.ts';
+import { findProgram } from '../shell/programs.ts';
+import type { Backend, Resources } from './backend.ts';
+import { cacheAccess, cachesToLayer } from './caches.ts';
+import { createGuards, type Guards } from './guards.ts';
+import { findBubblewrap, launchSupervisor } from './launch.ts';
+import { hostSockets, systemRules } from './mounts.ts';
+import { makeNamespaces, type Namespaces } from './namespaces.ts';
+import { findRepositories } from './repositories.ts';
+import { layOut, type Profile, rulesFor, rulesOf } from './rules.ts';
+import type { Supervisor } from './supervisor.ts';
+
+type Instance = { supervisor: Supervisor; guards: Guards; sockets: string[] };
+
+const LOST = 'A protected file was replaced from outside, so the sandbox restarted and its background jobs ended.';
+const SOCKETS_FRESH_MS = 500;
+
+/** One long-lived sandbox for each profile in use, started again whenever what it guards has changed. */
+export function createBubblewrap(resources: Resources): Backend {
+  const { workspace, conversationId, scratch } = resources;
+  const instances = new Map<string, Instance>();
+  let all: Instance[] = [];
+  let namespaces: Namespaces | undefined;
+  let repositories: string[] | undefined;
+  let sockets = { at: Number.NEGATIVE_INFINITY, paths: [] as string[] };
+  let queue: Promise<unknown> = Promise.resolve();
+  let notes: string[] = [];
+  let hasState = false;
+
+  /** Later ones in the workspace are taken for the commands' own. */
+  function currentSockets(): string[] {
+    if (Date.now() - sockets.at < SOCKETS_FRESH_MS) return sockets.paths;
+    const isHosts = (path: string): boolean =>
+      !isInside(workspace.root, path) || sockets.at < 0 || sockets.paths.includes(path);
+    sockets = { paths: hostSockets().filter(isHosts), at: Date.now() };
+    return sockets.paths;
+  }
+
+  async function startInstance(profile: Profile): Promise<Instance> {
+    // Repositories that commands make stay theirs to change and delete.
+    repositories ??= findRepositories(workspace.root);
+    const caches = cacheAccess(workspace, scratch, namespaces?.layered ?? []);
+    const own = rulesFor(resources, profile, repositories);
+    const sockets = currentSockets();
+    const layout = layOut([...systemRules(scratch), ...own, ...caches.rules, ...rulesOf('hide', sockets)]);
+    // An approved git command may check out a protected path, or create the repository.
+    const guards = createGuards(
+      resources,
+      own,
+      layout,
+      (path) => !profile.write || (profile.git && !path.includes('/.git/')),
+    );
+    const supervisor = await launchSupervisor(resources, {
+      layout,
+      network: profile.network,
+      env: caches.env,
+      namespaces,
+    });
+    const instance = { supervisor, guards, sockets };
+    all.push(instance);
+    return instance;
+  }
+
+  /** A replaced sandbox stays for its background jobs, unless they could now write to a protected file. */
+  async function closeOutdated(): Promise<void> {
+    for (const instance of all) {
+      const lost = instance.guards.state() === 'lost';
+      if (!lost && [...instances.values()].includes(instance)) continue;
+      const busy = await instance.supervisor.isBusy();
+      if (busy && lost) notes = [LOST];
+      if (lost || !busy) await instance.supervisor.close();
+    }
+    all = all.filter(({ supervisor }) => supervisor.alive);
+  }
+
+  async function instanceFor(profile: Profile): Promise<Instance> {
+    const key = `${profile.write} ${profile.git} ${profile.network}`;
+    const instance = instances.get(key);
+    const covered = (path: string): boolean => instance?.sockets.includes(path) || path.startsWith('/run/');
+    if (instance?.supervisor.alive && instance.guards.state() === 'current' && currentSockets().every(covered))
+      return instance;
+    instances.delete(key);
+    await closeOutdated();
+    const fresh = await startInstance(profile);
+    instances.set(key, fresh);
+    return fresh;
+  }
+
+  return {
+    async open(profile) {
+      const bwrap = findBubblewrap(workspace);
+      if (findProgram('nsenter', workspace))
+        namespaces = await makeNamespaces(bwrap, cachesToLayer(workspace), scratch);
+      try {
+        await instanceFor(profile);
+      } catch (error) {
+        if (!namespaces) throw error;
+        // Some systems allow one user namespace but not one inside another.
+        namespaces.close();
+        namespaces = undefined;
+        await instanceFor(profile);
+      }
+    },
+    start(launch, profile) {
+      const started = queue.then(async () => {
+        // Otherwise our own first log would look like a command's doing.
+        if (!hasState) ensureStateFolder(workspace, 'sessions', conversationId);
+        hasState = true;
+        const { supervisor, guards } = await instanceFor(profile);
+        return { job: supervisor.start(launch), settle: () => [...notes.splice(0), ...guards.enforce()] };
+      });
+      queue = started.catch(() => {});
+      return started;
+    },
+    async close() {
+      await queue;
+      await Promise.all(all.map(({ supervisor }) => supervisor.close()));
+      namespaces?.close();
+      namespaces = undefined;
+    },
+  };
+}

@@ -1,0 +1,70 @@
+// A mount guards one existing file. It cannot guard a free name or a link, and it falls away when the file is
+// replaced from outside. These checks, made around each command, cover those cases.
+import { lstatSync, mkdtempSync, readlinkSync, renameSync, type Stats, symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { displayPath, ensureStateFolder, isInside } from '../paths.ts';
+import type { Layout, Rule, Site } from './rules.ts';
+
+export type Guards = {
+  /** `lost`: a read-only file was replaced, so the processes in the sandbox can now write to it. */
+  state(): 'current' | 'outdated' | 'lost';
+  /** Takes back what a command put at a guarded name. Returns notes for the model. */
+  enforce(): string[];
+};
+
+function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function identityOf(path: string): string {
+  const stats = statsOf(path);
+  // Inode numbers are reused at once.
+  return stats ? `${stats.ino} ${stats.birthtimeMs}` : '';
+}
+
+const targetOf = (path: string): string | undefined =>
+  statsOf(path)?.isSymbolicLink() ? readlinkSync(path) : undefined;
+
+/** `mayCreate` tells which of the absent paths this sandbox's commands are allowed to make. */
+export function createGuards(site: Site, wanted: Rule[], layout: Layout, mayCreate: (path: string) => boolean): Guards {
+  const { workspace, conversationId } = site;
+  const locked = new Set(layout.rules.filter(({ access }) => access === 'lock').map(({ path }) => path));
+  const guarded = [...wanted, ...layout.rules].filter(({ access }) => access === 'lock' || access === 'hide');
+  const paths = new Set([workspace.root, ...guarded.map(({ path }) => path), ...layout.absent]);
+  const identities = [...paths].map((path) => ({ path, identity: identityOf(path) }));
+  const absent = layout.absent.filter((path) => isInside(workspace.root, path) && !mayCreate(path));
+  const links = [...paths]
+    .filter((path) => isInside(workspace.root, path) && !mayCreate(path))
+    .flatMap((path) => (targetOf(path) === undefined ? [] : [{ path, target: readlinkSync(path) }]));
+
+  // Moved and never deleted, because it could be the user's, saved while the command ran.
+  function setAside(path: string): string {
+    const name = displayPath(workspace, path);
+    const folder = mkdtempSync(join(ensureStateFolder(workspace, 'sessions', conversationId), 'set-aside-'));
+    renameSync(path, join(folder, basename(path)));
+    const place = displayPath(workspace, folder);
+    return `${name} can run code later, so the sandbox does not let commands create it. It was moved to ${place}. Tell the user, or pass outside: true.`;
+  }
+
+  return {
+    state() {
+      const changed = identities.filter(({ path, identity }) => identityOf(path) !== identity);
+      if (changed.length === 0) return 'current';
+      return changed.some(({ path }) => locked.has(path)) ? 'lost' : 'outdated';
+    },
+    enforce() {
+      const notes = absent.filter(statsOf).map(setAside);
+      for (const { path, target } of links) {
+        if (targetOf(path) === target) continue;
+        if (statsOf(path)) notes.push(setAside(path));
+        symlinkSync(target, path);
+        notes.push(`The link ${displayPath(workspace, path)} is protected, and was put back.`);
+      }
+      return notes;
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+
+const MOST_FOLDERS = 500;
+const DEEPEST = 4;
+const GENERATED = new Set(['node_modules', 'target', 'dist', 'build', 'venv', '__pycache__']);
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** Every `.git` under the root that a short, shallowest-first search finds. The root's own is always listed. */
+export function findRepositories(root: string): string[] {
+  const found = new Set([join(root, '.git')]);
+  const queue = [{ folder: root, depth: 0 }];
+  for (const { folder, depth } of queue) {
+    for (const entry of entriesOf(folder)) {
+      const { name } = entry;
+      if (name === '.git') found.add(join(folder, name));
+      const worthALook = entry.isDirectory() && !name.startsWith('.') && !GENERATED.has(name);
+      if (worthALook && depth < DEEPEST && queue.length < MOST_FOLDERS) {
+        queue.push({ folder: join(folder, name), depth: depth + 1 });
+      }
+    }
+  }
+  return [...found];
+}
+
+function pointerIn(file: string): string | undefined {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > 4096) return undefined;
+  return resolve(
+    dirname(file),
+    readFileSync(file, 'utf8')
+      .replace(/^gitdir:/, '')
+      .trim(),
+  );
+}
+
+/** Where git keeps a repository's data: `.git` itself, or for a worktree or submodule the folders that it names. */
+export function gitFolders(dotGit: string): string[] {
+  try {
+    const own = pointerIn(dotGit) ?? dotGit;
+    const common = pointerIn(join(own, 'commondir')) ?? own;
+    // A pointer or link is the project's word, and must not make just any folder writable.
+    return [...new Set([own, common])].filter(
+      (folder) => existsSync(join(folder, 'HEAD')) && existsSync(join(common, 'objects')),
+    );
+  } catch {
+    return [];
+  }
+}
+
+/** What in a git folder can make git run a program, also for its worktrees and submodules. */
+export function gitSettings(folder: string): string[] {
+  const own = ['config', 'config.worktree', 'commondir', 'hooks'].map((name) => join(folder, name));
+  return [
+    ...own,
+    ...['worktrees', 'modules'].flatMap((name) => gitFoldersUnder(join(folder, name))).flatMap(gitSettings),
+  ];
+}
+
+function gitFoldersUnder(parent: string): string[] {
+  return entriesOf(parent)
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => join(parent, name))
+    .flatMap((folder) => (existsSync(join(folder, 'HEAD')) ? [folder] : gitFoldersUnder(folder)));
+}

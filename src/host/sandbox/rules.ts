@@ -1,0 +1,100 @@
+// What a sandbox may touch, in a form that both bubblewrap and Seatbelt can enforce. Everything else is read-only.
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { isInside, personalFolder, type Workspace } from '../paths.ts';
+import { realPath } from '../real-path.ts';
+import { gitFolders, gitSettings } from './repositories.ts';
+
+export type Profile = { write: boolean; git: boolean; network: boolean };
+
+export type GuardedPaths = {
+  /** From the workspace root: read-only. */
+  inWorkspace: readonly string[];
+  /** From the home folder: read-only, even when the workspace holds them. */
+  inHome: readonly string[];
+  /** From the home folder: hidden. */
+  credentials: readonly string[];
+};
+
+export type Site = { workspace: Workspace; conversationId: string; guarded: GuardedPaths };
+
+/**
+ * `lock` only takes writing away and `show` only undoes hiding, so a link that a project aims elsewhere gains nothing.
+ * The deepest rule wins, and of two for one path the later.
+ */
+export type Rule = {
+  path: string;
+  access: 'write' | 'lock' | 'show' | 'hide';
+  /** For `hide`: a folder of ours that is seen, and writable, in its place. */
+  standIn?: string;
+};
+
+export type Layout = {
+  /** Those that have an effect, shallowest first, on real paths. */
+  rules: Rule[];
+  /** Guarded paths in writable folders that do not exist yet. */
+  absent: string[];
+  /** Writable folders on the way to a guarded path. Renaming one would carry the guard away and free the name. */
+  pinned: string[];
+};
+
+export const rulesOf = (access: Rule['access'], paths: string[]): Rule[] => paths.map((path) => ({ path, access }));
+
+export const realHome = (): string => realPath('/', homedir());
+
+/** `repositories` holds the `.git` of the workspace and of those nested in it. */
+export function rulesFor(
+  { workspace, conversationId, guarded }: Site,
+  profile: Profile,
+  repositories: string[],
+): Rule[] {
+  const { root, state } = workspace;
+  const home = realHome();
+  const personal = realPath('/', personalFolder());
+  const under = (folder: string, paths: readonly string[]): string[] => paths.map((path) => join(folder, path));
+  const git = repositories.flatMap(gitFolders);
+  return [
+    { path: home, access: 'show' },
+    { path: root, access: profile.write ? 'write' : 'show' },
+    ...rulesOf('lock', [...under(root, guarded.inWorkspace), ...repositories, ...git]),
+    ...rulesOf('lock', isInside(root, home) ? under(home, guarded.inHome) : []),
+    ...rulesOf(profile.git ? 'write' : 'show', git),
+    ...rulesOf('lock', profile.git ? git.flatMap(gitSettings) : []),
+    ...rulesOf('hide', [...under(home, guarded.credentials), personal]),
+    ...rulesOf('show', [join(personal, 'skills'), join(state, 'sessions', conversationId)]),
+  ];
+}
+
+export function layOut(wanted: Rule[]): Layout {
+  const rules: Rule[] = [];
+  const absent: string[] = [];
+  const pinned = new Set<string>();
+  // What is shown keeps its name, since the link that leads to it is hidden.
+  const resolved = wanted.map((rule) => (rule.access === 'show' ? rule : { ...rule, path: realPath('/', rule.path) }));
+  for (const rule of resolved.sort((a, b) => a.path.length - b.path.length)) {
+    const { path, access } = rule;
+    const around = rules.findLast((outer) => path === outer.path || path.startsWith(join(outer.path, '/')));
+    if (!changesAnything(access, around?.access)) continue;
+    const missing = firstMissing(path);
+    if (!missing) rules.push(rule);
+    if (around?.access !== 'write' || access === 'write') continue;
+    if (missing) absent.push(missing);
+    // A pin makes renames across it fail, which is too much to ask of all the folders above a nested repository.
+    if (path.endsWith('/.git')) continue;
+    for (let folder = dirname(missing ?? path); folder.length > around.path.length; folder = dirname(folder)) {
+      pinned.add(folder);
+    }
+  }
+  return { rules, absent: [...new Set(absent)], pinned: [...pinned] };
+}
+
+function changesAnything(access: Rule['access'], around: Rule['access'] | undefined): boolean {
+  if (access === 'lock') return around === 'write';
+  if (access === 'show') return around === 'hide';
+  return access !== around;
+}
+
+function firstMissing(path: string): string | undefined {
+  return existsSync(path) ? undefined : (firstMissing(dirname(path)) ?? path);
+}

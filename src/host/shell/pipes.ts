@@ -1,0 +1,97 @@
+// Node gives a child sockets for its output, and on Linux `> /dev/stderr` cannot open a socket.
+// So each job writes to a named pipe, which also reaches into a sandbox that is already running.
+import { spawnSync } from 'node:child_process';
+import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { Socket, type SocketConstructorOpts } from 'node:net';
+import { join } from 'node:path';
+import { errorCode, UserError } from '../errors.ts';
+import { deferred, type Launch } from './job.ts';
+import { SYSTEM_PATH } from './programs.ts';
+import type { Scratch } from './scratch.ts';
+
+export type Pipe = {
+  path: string;
+  closed: Promise<void>;
+  /** Delivers what has been written so far. Returns whether a writer remains. */
+  drain(): boolean;
+};
+
+export type Pipes = { folder(): string; open(onData: Launch['onData']): Pipe; close(): void };
+
+const BATCH = 4;
+// Most commands end sooner than this, and then one read replaces setting up a stream.
+const STREAM_AFTER_MS = 5;
+// Enough to empty the largest pipe, yet bounded against a writer that never pauses.
+const MOST_READS = 17;
+const buffer = Buffer.allocUnsafe(64 * 1024);
+
+export function createPipes(scratch: Scratch): Pipes {
+  const free: string[] = [];
+  const inUse = new Set<() => void>();
+  let made = 0;
+  const folder = (): string => scratch.temporary('pipes');
+
+  function makeMore(): void {
+    const paths = Array.from({ length: BATCH }, () => join(folder(), String(made++)));
+    const { status } = spawnSync('mkfifo', ['-m', '600', ...paths], { env: { PATH: SYSTEM_PATH }, stdio: 'ignore' });
+    if (status !== 0) {
+      const fix = 'Set DEVSTATION_HOME to a folder on a local disk.';
+      throw new UserError('shell', `Cannot create a named pipe in ${folder()} for the command's output. ${fix}`);
+    }
+    free.push(...paths);
+  }
+
+  return {
+    folder,
+    open(onData) {
+      if (free.length === 0) makeMore();
+      const { pipe, close } = readPipe(free.pop() as string, onData);
+      inUse.add(close);
+      void pipe.closed.then(() => {
+        inUse.delete(close);
+        free.push(pipe.path);
+      });
+      return pipe;
+    },
+    close() {
+      for (const close of inUse) close();
+    },
+  };
+}
+
+function readPipe(path: string, onData: Launch['onData']): { pipe: Pipe; close(): void } {
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+  const closed = deferred<void>();
+  const deliver = (length: number): void => onData(buffer.subarray(0, length));
+  let socket: Socket | undefined;
+  let open = true;
+
+  const timer = setTimeout(() => {
+    const options = { fd, readable: true, writable: false, onread: { buffer, callback: deliver } };
+    socket = new Socket(options as SocketConstructorOpts).on('end', close).on('error', close).resume();
+  }, STREAM_AFTER_MS);
+
+  function close(): void {
+    if (!open) return;
+    open = false;
+    clearTimeout(timer);
+    if (socket) socket.destroy();
+    else closeSync(fd);
+    closed.resolve();
+  }
+
+  function drain(): boolean {
+    try {
+      for (let reads = 0; open && reads < MOST_READS; reads++) {
+        const length = readSync(fd, buffer);
+        if (length === 0) close();
+        else deliver(length);
+      }
+    } catch (error) {
+      if (errorCode(error) !== 'EAGAIN') close();
+    }
+    return open;
+  }
+
+  return { pipe: { path, closed: closed.promise, drain }, close };
+}
