@@ -61,7 +61,10 @@ export function trackCommands(
       for (const path of paths) glanced.add(path);
       takeIn(paths, byWatcher);
     },
-    noteEdit: (paths, isDone) => takeIn(paths, isDone ? (change) => onChange(change, false) : byTime),
+    noteEdit(paths, isDone) {
+      if (isDone) takeIn(paths, (change) => onChange(change, false));
+      else takeIn(paths, watcher.hasGaps() ? byTime : byWatcher);
+    },
     async finish() {
       await catchUp();
       let names = 0;
