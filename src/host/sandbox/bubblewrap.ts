@@ -7,10 +7,10 @@ import { findBubblewrap, launchSupervisor } from './launch.ts';
 import { hostSockets, systemRules } from './mounts.ts';
 import { makeNamespaces, type Namespaces } from './namespaces.ts';
 import { findRepositories } from './repositories.ts';
-import { layOut, type Profile, rulesFor, rulesOf } from './rules.ts';
+import { layOut, type Profile, ruleAt, rulesFor, rulesOf } from './rules.ts';
 import type { Supervisor } from './supervisor.ts';
 
-type Instance = { supervisor: Supervisor; guards: Guards; sockets: string[] };
+type Instance = { supervisor: Supervisor; guards: Guards; covers(socket: string): boolean };
 
 const LOST = 'A protected file was replaced from outside, so the sandbox restarted and its background jobs ended.';
 const SOCKETS_FRESH_MS = 500;
@@ -56,7 +56,9 @@ export function createBubblewrap(resources: Resources): Backend {
       env: caches.env,
       namespaces,
     });
-    const instance = { supervisor, guards, sockets };
+    const known = new Set(sockets);
+    const covers = (socket: string): boolean => known.has(socket) || ruleAt(layout.rules, socket)?.access === 'hide';
+    const instance = { supervisor, guards, covers };
     all.push(instance);
     return instance;
   }
@@ -76,8 +78,7 @@ export function createBubblewrap(resources: Resources): Backend {
   async function instanceFor(profile: Profile): Promise<Instance> {
     const key = `${profile.write} ${profile.git} ${profile.network}`;
     const instance = instances.get(key);
-    const covered = (path: string): boolean => instance?.sockets.includes(path) || path.startsWith('/run/');
-    if (instance?.supervisor.alive && instance.guards.state() === 'current' && currentSockets().every(covered))
+    if (instance?.supervisor.alive && instance.guards.state() === 'current' && currentSockets().every(instance.covers))
       return instance;
     instances.delete(key);
     await closeOutdated();

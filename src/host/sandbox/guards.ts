@@ -33,8 +33,8 @@ const targetOf = (path: string): string | undefined =>
 export function createGuards(site: Site, wanted: Rule[], layout: Layout, mayCreate: (path: string) => boolean): Guards {
   const { workspace, conversationId } = site;
   const locked = new Set(layout.rules.filter(({ access }) => access === 'lock').map(({ path }) => path));
-  const guarded = [...wanted, ...layout.rules].filter(({ access }) => access === 'lock' || access === 'hide');
-  const paths = new Set([workspace.root, ...guarded.map(({ path }) => path), ...layout.absent]);
+  const guarded = [...wanted, ...layout.rules.filter(({ access }) => access === 'lock' || access === 'hide')];
+  const paths = new Set([...guarded.map(({ path }) => path), ...layout.absent]);
   const identities = [...paths].map((path) => ({ path, identity: identityOf(path) }));
   const absent = layout.absent.filter((path) => isInside(workspace.root, path) && !mayCreate(path));
   const links = [...paths]

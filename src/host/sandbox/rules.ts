@@ -55,7 +55,7 @@ export function rulesFor(
   const under = (folder: string, paths: readonly string[]): string[] => paths.map((path) => join(folder, path));
   const git = repositories.flatMap(gitFolders);
   return [
-    { path: home, access: 'show' },
+    ...rulesOf('show', home === '/tmp' ? [] : [home]),
     { path: root, access: profile.write ? 'write' : 'show' },
     ...rulesOf('lock', [...under(root, guarded.inWorkspace), ...repositories, ...git]),
     ...rulesOf('lock', isInside(root, home) ? under(home, guarded.inHome) : []),
@@ -74,7 +74,7 @@ export function layOut(wanted: Rule[]): Layout {
   const resolved = wanted.map((rule) => (rule.access === 'show' ? rule : { ...rule, path: realPath('/', rule.path) }));
   for (const rule of resolved.sort((a, b) => a.path.length - b.path.length)) {
     const { path, access } = rule;
-    const around = rules.findLast((outer) => path === outer.path || path.startsWith(join(outer.path, '/')));
+    const around = ruleAt(rules, path);
     if (!changesAnything(access, around?.access)) continue;
     const missing = firstMissing(path);
     if (!missing) rules.push(rule);
@@ -87,6 +87,10 @@ export function layOut(wanted: Rule[]): Layout {
     }
   }
   return { rules, absent: [...new Set(absent)], pinned: [...pinned] };
+}
+
+export function ruleAt(ordered: Rule[], path: string): Rule | undefined {
+  return ordered.findLast((rule) => rule.path === '/' || `${path}/`.startsWith(`${rule.path}/`));
 }
 
 function changesAnything(access: Rule['access'], around: Rule['access'] | undefined): boolean {

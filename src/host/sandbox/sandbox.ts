@@ -28,6 +28,7 @@ const NO_BACKEND: SandboxState = {
 export function createSandbox(resources: Resources): Sandbox {
   const create = { linux: createBubblewrap, darwin: createSeatbelt }[process.platform as string];
   const backend: Backend | undefined = create?.(resources);
+  let offlineJobs = 0;
   return {
     async open(profile) {
       if (!backend) return NO_BACKEND;
@@ -45,9 +46,13 @@ export function createSandbox(resources: Resources): Sandbox {
         if (!(error instanceof Unavailable)) throw error;
         throw new UserError('sandbox', `Not run: ${error.message}. To run it with no sandbox, pass outside: true.`);
       });
+      if (!profile.network && process.platform === 'linux') {
+        offlineJobs++;
+        void job.outputClosed.then(() => offlineJobs--);
+      }
       const review = (output: string, exitCode: number | null): string[] => [
         ...(settle?.() ?? []),
-        ...hintsFor(output, exitCode, profile),
+        ...hintsFor(output, exitCode, profile, offlineJobs > 0),
       ];
       return { job, review };
     },

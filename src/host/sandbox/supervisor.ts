@@ -19,6 +19,8 @@ export const PIPES_INSIDE = '/run/devstation/pipes';
 /** Bash's arguments. A request is its length on one line, then that much shell code. */
 export const SUPERVISOR_ARGUMENTS = ['-c', 'while read -r _l && read -rN "$_l" _r; do eval "$_r"; done', 'bash'];
 
+// Ours for the namespaces, and any that devstation's own parent left open.
+const CLOSE_INHERITED = 'for _r in /proc/self/fd/*; do _r=${_r##*/}; ((_r > 2)) && exec {_r}<&-; done';
 const START_MS = 10_000;
 const CLOSE_MS = 2000;
 const CHECK_MS = 250;
@@ -92,7 +94,7 @@ export async function supervise(
   }
 
   const ready = replyTo(0);
-  send(`exec 2>/dev/null 3<&- 4<&- 5<&- 6<&-; BASH=${bashWord(bash)}; set -m; echo 0 0`);
+  send(`${CLOSE_INHERITED}; exec 2>/dev/null; BASH=${bashWord(bash)}; set -m; echo 0 0`);
   if (!(await settlesWithin(ready, START_MS)) || (await ready) !== 0) {
     await close();
     return complaint.trim().split('\n').at(-1) || 'it gave no answer';
