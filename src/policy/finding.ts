@@ -15,6 +15,8 @@ export type PolicyContext = {
   gitConfigTrusted: boolean;
   /** Resolves symbolic links, also in a path whose end does not exist. Passed in so that the policy stays pure. */
   realPath(path: string): string;
+  /** Tells `git checkout FILE` from `git checkout BRANCH`. */
+  exists?(path: string): boolean;
 };
 
 /** What a rule is matched against. */

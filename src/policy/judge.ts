@@ -1,10 +1,10 @@
-import { commandFindings } from './command.ts';
 import type { Effect, Need, Verdict } from './effects.ts';
 import { readFinding, writeFinding } from './files.ts';
 import type { Finding, PolicyContext } from './finding.ts';
 import { grantFor } from './grants.ts';
 import { readable } from './marks.ts';
 import { denyingRule, isAllowed } from './rules.ts';
+import { commandFindings } from './shell/command.ts';
 
 export type { PolicyContext };
 
@@ -46,9 +46,10 @@ function findingsOf(effect: Effect, context: PolicyContext): Finding[] {
 }
 
 /** The mode table. */
-function rule(finding: Finding, context: PolicyContext): Ruling {
+function rule(finding: Finding, needs: Need[], context: PolicyContext): Ruling {
   const { subject } = finding;
-  const denied = subject && denyingRule(subject, context);
+  const leaves = subject?.kind === 'shell' && needs.includes('outside');
+  const denied = subject && denyingRule(leaves ? { ...subject, kind: 'outside' } : subject, context);
   if (denied) return { ...finding, decision: 'refuse', reason: `the deny rule "${denied}" forbids it` };
   if (finding.unreadable) return { ...finding, decision: 'refuse' };
 
@@ -68,7 +69,8 @@ function rule(finding: Finding, context: PolicyContext): Ruling {
 function share(ruling: Ruling, needs: Need[], context: PolicyContext): Ruling {
   const own = ruling.needs ?? [];
   const extra = own.includes('outside') ? undefined : needs.find((need) => !own.includes(need));
-  if (!extra || !ruling.unproven || ruling.decision === 'refuse' || context.mode === 'auto') return ruling;
+  const runsCode = ruling.unproven && ruling.subject?.kind !== 'edit';
+  if (!extra || !runsCode || ruling.decision === 'refuse' || context.mode === 'auto') return ruling;
   let { subject } = ruling;
   // `git commit && git push` is one job. Any other program needs a rule of its own to leave the sandbox.
   if (extra === 'outside' && subject?.kind === 'shell' && !own.includes('git'))
@@ -97,7 +99,7 @@ export function judge(effects: Effect[], context: PolicyContext): Verdict {
   const weight = ({ decision, risk, unproven }: Ruling): number =>
     DECISIONS.indexOf(decision) * 100 + RISKS.indexOf(risk) * 10 + (unproven ? 1 : 0);
   const rulings = findings
-    .map((finding) => share(rule(finding, context), needs, context))
+    .map((finding) => share(rule(finding, needs, context), needs, context))
     .sort((a, b) => weight(b) - weight(a));
   const [top] = rulings;
   if (!top) return { decision: 'allow', risk: 'read', reason: 'changes nothing', needs: [] };

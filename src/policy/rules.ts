@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { CommandSubject, PolicyContext, Subject } from './finding.ts';
 import { programName, withoutGlobMarks } from './marks.ts';
 import { fold, holds, withSlashes } from './places.ts';
+import { subcommandEnd } from './programs/options.ts';
 import { matchesPath, matchesStars } from './wildcards.ts';
 
 /** An empty `pattern` covers everything of its kind. */
@@ -43,18 +44,13 @@ function deniesCommand(rule: Rule, subject: CommandSubject): boolean {
   const [program = '', ...wanted] = rule.pattern.split(' ');
   const [name = '', ...args] = subject.words.map(withoutGlobMarks);
   if (!matchesStars(programName(program), programName(name))) return false;
-  const isOption = (word = ''): boolean => word.startsWith('-');
-  const operands = wanted.filter((word) => !isOption(word));
-  for (const [index, arg] of args.entries()) {
-    if (operands[0] === undefined || isOption(arg)) continue;
-    if (matchesStars(operands[0], arg)) operands.shift();
-    else if (!isOption(args[index - 1])) return false;
-  }
+  const isOption = (word: string): boolean => word.startsWith('-');
+  const operands = wanted.filter((word) => !isOption(word)).map((word) => (arg: string) => matchesStars(word, arg));
   const shortOptions = args.filter((arg) => /^-\w+$/.test(arg)).join('');
   const hasOption = (option: string): boolean =>
     args.some((arg) => matchesStars(option, arg) || arg.startsWith(`${option}=`)) ||
     (/^-\w+$/.test(option) && [...option].every((letter) => shortOptions.includes(letter)));
-  return operands.length === 0 && wanted.filter(isOption).every(hasOption);
+  return subcommandEnd(args, operands) !== undefined && wanted.filter(isOption).every(hasOption);
 }
 
 /** As in .gitignore, a name with no slash fits at any depth. */

@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { judgeCommand, MODES, readTable } from './support.mjs';
+
+const WORDS = { allow: 'runs', ask: 'asks', refuse: 'refused' };
+
+function row(command) {
+  const cells = (sandboxed) =>
+    MODES.map((mode) => WORDS[judgeCommand(command, { mode, sandboxed }).decision]).join(' ');
+  return `${cells(true)} | ${cells(false)} | ${judgeCommand(command).needs.join(' ') || '-'}`;
+}
+
+test.each(readTable())('$command', ({ command, expected }) => {
+  expect(row(command), judgeCommand(command, { sandboxed: false }).reason).toBe(expected);
+});
