@@ -18,6 +18,8 @@ export type UserInput = {
   /** Sent after the text but not shown: attached files, a skill's instructions. */
   attached?: string;
   images?: Image[];
+  /** The attached files count as read. */
+  seen?: ToolResult['seen'];
 };
 
 export type ToolResult = {

@@ -57,6 +57,8 @@ function returnTo(conversation: Conversation, { length, context, ...history }: H
 }
 
 export function foldHistory(conversation: Conversation, event: JournalEvent): void {
+  if ('seen' in event)
+    for (const [path, fingerprint] of Object.entries(event.seen ?? {})) conversation.seen.set(path, fingerprint);
   switch (event.type) {
     case 'context.set':
       conversation.context = { system: event.system, tools: event.tools };
@@ -103,7 +105,6 @@ export function foldHistory(conversation: Conversation, event: JournalEvent): vo
       const { callId, text, isError, images } = event;
       finishCall(conversation, { role: 'tool', callId, text, isError, images });
       conversation.plan = event.plan ?? conversation.plan;
-      for (const [path, fingerprint] of Object.entries(event.seen ?? {})) conversation.seen.set(path, fingerprint);
       break;
     }
     case 'output.hidden':
