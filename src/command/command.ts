@@ -62,4 +62,6 @@ export type Session = {
   /** Runs a turn as if the user had sent this, once the command has returned. Without input it carries on. */
   send(input?: UserInput): void;
   exit(): void;
+  /** Takes the prompt off the screen while `work` draws there. */
+  aside<Result>(work: () => Promise<Result>): Promise<Result>;
 };

@@ -1,0 +1,112 @@
+import { appendFileSync, existsSync, truncateSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { createProject } from '../support/project.mjs';
+
+const THREE_CALLS = {
+  reasoning: 'Three things.',
+  calls: [{ shell: 'echo one >> log' }, { shell: 'echo two >> log; touch ready; sleep 600' }, { shell: 'echo three >> log' }],
+};
+
+async function startAndWait(project) {
+  project.server.load([THREE_CALLS, { text: 'Done.' }]);
+  const running = project.start(['run', 'Do three things', '-y']);
+  await expect.poll(() => existsSync(project.path('ready'))).toBe(true);
+  return running;
+}
+
+const stateOf = async (project) => (await project.cli(['sessions'])).json[0].state;
+
+describe.each(['openai-compatible', 'openai', 'anthropic'])('over %s', (provider) => {
+  test('after kill -9 in the second of three calls, every call has a result and none runs twice', async () => {
+    const project = await createProject({ provider });
+    const { child, done } = await startAndWait(project);
+    child.kill('SIGKILL');
+    await done;
+    expect(await stateOf(project)).toBe('crashed');
+
+    const { code, json } = await project.cli(['resume', '-y']);
+    expect([code, json.answer]).toEqual([0, 'Done.']);
+    expect(project.read('log')).toBe('one\ntwo\n');
+    const [, second, third] = project.results();
+    expect([second.text, third.text]).toEqual([expect.stringContaining('Outcome unknown'), expect.stringContaining('Not run')]);
+    expect(await stateOf(project)).toBe('idle');
+  });
+});
+
+test('Ctrl-C gives a receipt and exit 130, and resume takes a note', async () => {
+  const project = await createProject();
+  const { child, done } = await startAndWait(project);
+  child.kill('SIGINT');
+  const { code, json } = await done;
+  expect([code, json.outcome]).toEqual([130, 'interrupted']);
+  expect(project.results()).toHaveLength(3);
+
+  expect((await project.cli(['resume', json.id.slice(0, 4), 'skip', 'the', 'rest'])).code).toBe(0);
+  expect(project.server.requests.at(-1).body.messages.at(-1).content).toBe('skip the rest');
+});
+
+test('Ctrl-C in the middle of a reply keeps its text', async () => {
+  const project = await createProject({ script: [{ text: 'First words. Never sent.', chunk: 12, hangAfter: 1 }] });
+  const { child, done, output } = project.start(['run', 'Talk', '--output', 'human']);
+  await expect.poll(() => project.server.requests.length).toBe(1);
+  await new Promise((resolve) => setTimeout(resolve, 500));
+  child.kill('SIGINT');
+  expect((await done).code).toBe(130);
+  expect(output.stderr).toContain(`devstation resume ${project.ids()[0]}`);
+  expect(project.events().find(({ type }) => type === 'assistant.message')).toMatchObject({ text: 'First words.', stop: 'interrupted' });
+});
+
+test('a conversation has one writer; the other is offered follow or fork', async () => {
+  const project = await createProject();
+  await startAndWait(project);
+  expect(await stateOf(project)).toBe('running');
+  const { code, error } = await project.cli(['resume']);
+  expect([code, error.code]).toEqual([1, 'locked']);
+  expect(error.error).toMatch(/status \w+ -f.*fork/);
+
+  const fork = (await project.cli(['fork'])).json;
+  expect((await project.cli(['resume', fork.id, '-y'])).json.answer).toBe('Done.');
+  expect(project.read('log')).toBe('one\ntwo\n');
+});
+
+test('a journal cut in mid-record and resumed twice keeps every whole record', async () => {
+  const project = await createProject();
+  await project.run([{ shell: 'echo é' }, { text: 'One.' }]);
+  const whole = project.events();
+  appendFileSync(project.journalPath(), '{"type":"user.message","text":"cut é');
+  truncateSync(project.journalPath(), project.read(project.journalPath(), null).length - 1);
+
+  project.server.load([{ text: 'Two.' }, { text: 'Three.' }]);
+  expect((await project.cli(['resume', 'go on'])).json.answer).toBe('Two.');
+  expect((await project.cli(['resume', 'and again'])).json.answer).toBe('Three.');
+  expect(project.events().slice(0, whole.length)).toEqual(whole);
+});
+
+test('a run saved at an approval goes on with -y, and a note drops the waiting call', async () => {
+  const project = await createProject();
+  const script = (name) => [{ tool: 'write', args: { path: `../${name}`, content: 'x' } }, { text: 'Done.' }];
+  const { code, json } = await project.run(script('first'));
+  expect([code, json.outcome, json.approval.tool]).toEqual([10, 'needs-approval', 'write']);
+  expect(await stateOf(project)).toBe('needs-approval');
+  expect((await project.cli(['resume'])).code).toBe(10);
+  expect((await project.cli(['resume', '-y'])).code).toBe(0);
+  expect(project.read('../first')).toBe('x');
+
+  await project.run(script('second'));
+  expect((await project.cli(['resume', 'leave it', '-y'])).code).toBe(0);
+  expect(existsSync(project.path('../second'))).toBe(false);
+});
+
+test('resuming finished work repeats its receipt and spends nothing', async () => {
+  const project = await createProject();
+  const { json } = await project.run([{ text: 'Done.' }]);
+  expect((await project.cli(['resume'])).json).toEqual(json);
+  expect(project.server.requests).toHaveLength(1);
+});
+
+test('a model chosen with --model stays with the conversation', async () => {
+  const project = await createProject();
+  await project.run([{ text: 'One.' }, { text: 'Two.' }], '--model', 'other-model');
+  await project.cli(['resume', 'go on']);
+  expect(project.server.requests.map(({ body }) => body.model)).toEqual(['other-model', 'other-model']);
+});
