@@ -6,7 +6,11 @@ const write = (content) => ({ tool: 'write', args: { path: 'result.txt', content
 
 test('a failing check goes back to the model until it passes', async () => {
   const project = await createProject();
-  const { code, json } = await project.run([write('wrong-42'), { text: 'Done.' }, write('right'), { text: 'Now done.' }], '--check', CHECK);
+  const { code, json } = await project.run(
+    [write('wrong-42'), { text: 'Done.' }, write('right'), { text: 'Now done.' }],
+    '--check',
+    CHECK,
+  );
   expect([code, json.answer]).toEqual([0, 'Now done.']);
   expect(json.commands).toEqual([
     { command: CHECK, exitCode: 1, afterLastEdit: false },

@@ -15,8 +15,14 @@ function withSummaries(steps) {
   return Array(steps.length * 2 + 10).fill(next);
 }
 
-const bulky = (count) => Array.from({ length: count }, (_, n) => ({ shell: `seq ${n * 1000} ${n * 1000 + 600}`, reasoning: 'More.' }));
-const wordy = (count) => Array.from({ length: count }, (_, n) => ({ shell: `echo ${n}`, text: 'I look closely. '.repeat(100), reasoning: 'More.' }));
+const bulky = (count) =>
+  Array.from({ length: count }, (_, n) => ({ shell: `seq ${n * 1000} ${n * 1000 + 600}`, reasoning: 'More.' }));
+const wordy = (count) =>
+  Array.from({ length: count }, (_, n) => ({
+    shell: `echo ${n}`,
+    text: 'I look closely. '.repeat(100),
+    reasoning: 'More.',
+  }));
 const countOf = (project, type) => project.events().filter((event) => event.type === type).length;
 
 async function projectWithWindow(contextWindow, { known = true, ...options } = {}) {
@@ -49,7 +55,8 @@ describe.each(['openai-compatible', 'openai', 'anthropic'])('over %s', (provider
     expect(json.outcome).toBe('done');
     expect(countOf(project, 'history.compacted')).toBeGreaterThan(1);
     const last = project.server.requests.at(-1).raw;
-    for (const kept of [REQUEST, '[doing] Rename them all', 'src/new.js', 'auto mode', 'Work went on.']) expect(last).toContain(kept);
+    for (const kept of [REQUEST, '[doing] Rename them all', 'src/new.js', 'auto mode', 'Work went on.'])
+      expect(last).toContain(kept);
     expect(last).not.toContain('Do the task');
     expect((await project.cli(['export'])).stdout).toContain('Work went on.');
   });
@@ -76,7 +83,10 @@ test.each([
 
 test('500 steps in a 16,000-token window end with the request and checklist intact', async () => {
   const project = await projectWithWindow(16_000);
-  const steps = Array.from({ length: 498 }, (_, n) => ({ shell: `seq ${n} ${n + 150}`, text: `Step ${n} of the rename. ` }));
+  const steps = Array.from({ length: 498 }, (_, n) => ({
+    shell: `seq ${n} ${n + 150}`,
+    text: `Step ${n} of the rename. `,
+  }));
   project.server.load(withSummaries([{ tool: 'plan', args: { items: ITEMS } }, ...steps, { text: 'Done.' }]));
   const { json } = await project.cli(['run', REQUEST, '--max-steps', '500']);
   expect([json.outcome, json.steps]).toEqual(['done', 500]);
@@ -86,7 +96,9 @@ test('500 steps in a 16,000-token window end with the request and checklist inta
 });
 
 test('/compact takes a focus and shows what was kept', async () => {
-  const project = await createProject({ script: [{ text: 'An answer.' }, { text: 'Only the parser matters.' }, { text: 'Next.' }] });
+  const project = await createProject({
+    script: [{ text: 'An answer.' }, { text: 'Only the parser matters.' }, { text: 'Next.' }],
+  });
   const terminal = openTerminal(project);
   await terminal.shows('test-model');
   terminal.send('A question');

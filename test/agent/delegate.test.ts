@@ -30,7 +30,11 @@ test('helpers run side by side with a fresh context, and only their answers and 
 
 test('a helper changes nothing and reads no credentials, even with -y', async () => {
   const project = await createProject({ files: { '.env': 'PASSWORD=hunter2\n' } });
-  const calls = [{ tool: 'write', args: { path: 'a', content: '' } }, { shell: 'touch a' }, { tool: 'read', args: { path: '.env' } }];
+  const calls = [
+    { tool: 'write', args: { path: 'a', content: '' } },
+    { shell: 'touch a' },
+    { tool: 'read', args: { path: '.env' } },
+  ];
   const { code } = await project.run([delegate('Look'), { calls }, { text: 'Nothing.' }, { text: 'Done.' }], '-y');
   expect(code).toBe(0);
   expect(existsSync(project.path('a'))).toBe(false);
@@ -41,7 +45,11 @@ test('a helper changes nothing and reads no credentials, even with -y', async ()
 test("helpers spend the conversation's budget", async () => {
   const project = await createProject({ settings: { price: { input: 1, output: 10 } } });
   const costly = (n) => ({ tool: 'search', args: { pattern: `x${n}` }, usage: { input: 500, output: 1000 } });
-  const { code, json } = await project.run([delegate('Look'), ...Array.from({ length: 20 }, (_, n) => costly(n))], '--budget', '0.05');
+  const { code, json } = await project.run(
+    [delegate('Look'), ...Array.from({ length: 20 }, (_, n) => costly(n))],
+    '--budget',
+    '0.05',
+  );
   expect([code, json.outcome]).toEqual([4, 'limit']);
   expect(json.usage.costUsd).toBeLessThanOrEqual(0.05);
 });

@@ -8,7 +8,10 @@ const notices = (project) => project.events().flatMap(({ type, text }) => (type 
 test('a hook before a tool sees the call and may refuse it', async () => {
   const command = 'if grep -q forbidden; then echo "not that one"; exit 2; fi';
   const project = await createProject({ settings: { hooks: { beforeTool: [{ match: 'write|edit', command }] } } });
-  await project.run([{ calls: [write('forbidden.txt'), write('fine.txt'), { shell: 'echo forbidden' }] }, { text: 'Done.' }]);
+  await project.run([
+    { calls: [write('forbidden.txt'), write('fine.txt'), { shell: 'echo forbidden' }] },
+    { text: 'Done.' },
+  ]);
   expect(project.results().map(({ isError }) => Boolean(isError))).toEqual([true, false, false]);
   expect(project.results()[0].text).toContain('not that one');
   expect(existsSync(project.path('forbidden.txt'))).toBe(false);
@@ -26,7 +29,10 @@ test('a formatter runs on matching files, gets the name as text, and is undone w
 });
 
 test('a hook stays in the sandbox unless it says outside', async () => {
-  const turnEnd = [{ command: 'echo in > ~/inside' }, { command: 'echo $DEVSTATION_OUTCOME > ~/outside', outside: true }];
+  const turnEnd = [
+    { command: 'echo in > ~/inside' },
+    { command: 'echo $DEVSTATION_OUTCOME > ~/outside', outside: true },
+  ];
   const project = await createProject({ settings: { hooks: { turnEnd } } });
   await project.run([{ text: 'Done.' }]);
   expect(existsSync(`${project.home}/inside`)).toBe(false);

@@ -43,13 +43,19 @@ test('the same failing call is told after three and stopped after five, also bet
   ];
   const { code, json } = await project.run(Array(20).fill(pair).flat());
   expect([code, json.outcome, json.steps]).toEqual([4, 'limit', 9]);
-  const told = project.results().filter(({ isError }) => isError).map(({ text }) => text.includes('Do not repeat'));
+  const told = project
+    .results()
+    .filter(({ isError }) => isError)
+    .map(({ text }) => text.includes('Do not repeat'));
   expect(told).toEqual([false, false, true, true, true]);
 });
 
 test('a test that fails again after each edit is not repetition', async () => {
   const project = await createProject();
-  const tries = Array.from({ length: 6 }, (_, n) => [{ shell: 'exit 1' }, { tool: 'write', args: { path: 'a', content: `${n}` } }]);
+  const tries = Array.from({ length: 6 }, (_, n) => [
+    { shell: 'exit 1' },
+    { tool: 'write', args: { path: 'a', content: `${n}` } },
+  ]);
   expect((await project.run([...tries.flat(), { text: 'Gave up.' }])).json.outcome).toBe('done');
 });
 

@@ -4,7 +4,11 @@ import { createProject } from '../support/project.mjs';
 
 const THREE_CALLS = {
   reasoning: 'Three things.',
-  calls: [{ shell: 'echo one >> log' }, { shell: 'echo two >> log; touch ready; sleep 600' }, { shell: 'echo three >> log' }],
+  calls: [
+    { shell: 'echo one >> log' },
+    { shell: 'echo two >> log; touch ready; sleep 600' },
+    { shell: 'echo three >> log' },
+  ],
 };
 
 async function startAndWait(project) {
@@ -28,7 +32,10 @@ describe.each(['openai-compatible', 'openai', 'anthropic'])('over %s', (provider
     expect([code, json.answer]).toEqual([0, 'Done.']);
     expect(project.read('log')).toBe('one\ntwo\n');
     const [, second, third] = project.results();
-    expect([second.text, third.text]).toEqual([expect.stringContaining('Outcome unknown'), expect.stringContaining('Not run')]);
+    expect([second.text, third.text]).toEqual([
+      expect.stringContaining('Outcome unknown'),
+      expect.stringContaining('Not run'),
+    ]);
     expect(await stateOf(project)).toBe('idle');
   });
 });
@@ -53,7 +60,10 @@ test('Ctrl-C in the middle of a reply keeps its text', async () => {
   child.kill('SIGINT');
   expect((await done).code).toBe(130);
   expect(output.stderr).toContain(`devstation resume ${project.ids()[0]}`);
-  expect(project.events().find(({ type }) => type === 'assistant.message')).toMatchObject({ text: 'First words.', stop: 'interrupted' });
+  expect(project.events().find(({ type }) => type === 'assistant.message')).toMatchObject({
+    text: 'First words.',
+    stop: 'interrupted',
+  });
 });
 
 test('a conversation has one writer; the other is offered follow or fork', async () => {

@@ -66,7 +66,11 @@ describe.each(PROVIDERS)('over %s', (provider) => {
 
 test('human output keeps the answer alone on stdout', async () => {
   const project = await createProject();
-  const { stdout, stderr } = await project.run([{ shell: 'echo hello' }, { text: 'All \x1b[2Jdone.' }], '--output', 'human');
+  const { stdout, stderr } = await project.run(
+    [{ shell: 'echo hello' }, { text: 'All \x1b[2Jdone.' }],
+    '--output',
+    'human',
+  );
   expect(stdout).toBe('All ␛[2Jdone.\n');
   expect(stderr).toContain('echo hello');
 });
@@ -101,8 +105,17 @@ test('reads in one reply start together, and a write waits for them', async () =
     { tool: 'write', args: { path: 'c.txt', content: 'c\n' } },
   ];
   await project.run([{ calls }, { text: 'Done.' }]);
-  const order = project.events().flatMap(({ type, tool }) => (type.startsWith('tool.') ? `${type.slice(5)} ${tool}` : []));
-  expect(order).toEqual(['started search', 'started read', 'finished search', 'finished read', 'started write', 'finished write']);
+  const order = project
+    .events()
+    .flatMap(({ type, tool }) => (type.startsWith('tool.') ? `${type.slice(5)} ${tool}` : []));
+  expect(order).toEqual([
+    'started search',
+    'started read',
+    'finished search',
+    'finished read',
+    'started write',
+    'finished write',
+  ]);
 });
 
 test('an answer cut by the output limit is continued and joined', async () => {
@@ -142,7 +155,8 @@ describe('piped text', () => {
   test('that comes late still reaches the model', async () => {
     const project = await createProject();
     const { child, done } = project.start(['run', 'Explain this'], { input: null });
-    const pipeNow = () => new Promise((resolve) => child.stdin.end('late words', () => resolve({ shell: 'sleep 0.2' })));
+    const pipeNow = () =>
+      new Promise((resolve) => child.stdin.end('late words', () => resolve({ shell: 'sleep 0.2' })));
     project.server.load([pipeNow, { text: 'Seen.' }]);
     await done;
     expect(project.server.requests.at(-1).raw).toContain('late words');

@@ -59,7 +59,13 @@ function runWithMount(project, mount) {
 test.runIf(process.platform === 'linux')('a read-only folder and a full disk each give one clear message', async () => {
   const project = await createProject({ git: false });
   const readOnly = runWithMount(project, ['--ro-bind', project.root, project.root]);
-  expect([readOnly.status, JSON.parse(readOnly.stderr).error]).toEqual([1, expect.stringMatching(/\.devstation.*read-only/)]);
+  expect([readOnly.status, JSON.parse(readOnly.stderr).error]).toEqual([
+    1,
+    expect.stringMatching(/\.devstation.*read-only/),
+  ]);
   const full = runWithMount(project, ['--size', '65536', '--tmpfs', project.root]);
-  expect([full.status, JSON.parse(full.stderr).error]).toEqual([1, expect.stringMatching(/events\.jsonl.*disk is full/)]);
+  expect([full.status, JSON.parse(full.stderr).error]).toEqual([
+    1,
+    expect.stringMatching(/events\.jsonl.*disk is full/),
+  ]);
 });

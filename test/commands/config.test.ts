@@ -46,7 +46,9 @@ test('set and unset keep comments and other spellings, and write owner-only', as
 test('settings written from several processes at once all survive', async () => {
   const { project, personal } = await setUp();
   const values = { maxSteps: 9, budget: 2.5, sandbox: false, allow: ['npm install'] };
-  await Promise.all(Object.entries(values).map(([name, value]) => project.cli(['config', 'set', name, JSON.stringify(value)])));
+  await Promise.all(
+    Object.entries(values).map(([name, value]) => project.cli(['config', 'set', name, JSON.stringify(value)])),
+  );
   expect(JSON.parse(project.read(personal))).toEqual(values);
 });
 

@@ -64,15 +64,27 @@ test('usage shows the cache hit rate and what fills the context', async () => {
   const project = await createProject({ settings: { contextWindow: 10_000 } });
   await project.run([{ text: 'Hi.', usage: { input: 2000, cached: 1500, output: 500 } }]);
   const { json } = await project.cli(['cost']);
-  expect(json).toMatchObject({ input: 2000, cacheHitRate: 0.75, costUsd: null, context: { tokens: 2500, window: 10_000 } });
+  expect(json).toMatchObject({
+    input: 2000,
+    cacheHitRate: 0.75,
+    costUsd: null,
+    context: { tokens: 2500, window: 10_000 },
+  });
   expect(json.context.parts.tools).toBeGreaterThan(json.context.parts.user);
-  expect((await project.cli(['usage', '--output', 'human'])).stdout).toMatch(/75% from the cache.*2\.5k tokens of 10k \(25%\)/s);
+  expect((await project.cli(['usage', '--output', 'human'])).stdout).toMatch(
+    /75% from the cache.*2\.5k tokens of 10k \(25%\)/s,
+  );
 });
 
 test('an unknown, ambiguous or path-like id is named', async () => {
   const { project, first } = await withTwo();
-  for (const id of ['twin01', 'twin02']) cpSync(dirname(project.journalPath(first)), dirname(project.journalPath(id)), { recursive: true });
+  for (const id of ['twin01', 'twin02'])
+    cpSync(dirname(project.journalPath(first)), dirname(project.journalPath(id)), { recursive: true });
   const codeOf = async (id) => (await project.cli(['delete', id, '-y'])).error.code;
-  expect([await codeOf('0000'), await codeOf('twin'), await codeOf('..')]).toEqual(['unknown-id', 'ambiguous-id', 'unknown-id']);
+  expect([await codeOf('0000'), await codeOf('twin'), await codeOf('..')]).toEqual([
+    'unknown-id',
+    'ambiguous-id',
+    'unknown-id',
+  ]);
   expect(project.ids()).toHaveLength(4);
 });

@@ -41,10 +41,14 @@ test('cut at every byte, it keeps each whole record and takes new ones', () => {
 });
 
 test('any text, of any size, reads back as the writer folded it', () => {
-  const text = fc.tuple(fc.string({ unit: 'binary' }), fc.constantFrom(1, 1, 40_000)).map(([unit, times]) => unit.repeat(times));
+  const text = fc
+    .tuple(fc.string({ unit: 'binary' }), fc.constantFrom(1, 1, 40_000))
+    .map(([unit, times]) => unit.repeat(times));
   fc.assert(
     fc.property(fc.array(text, { minLength: 1, maxLength: 4 }), (texts) => {
-      const { conversation, id, path } = journalOf(texts.map((text) => ({ type: 'user.message', text: `${text}\ud83d` })));
+      const { conversation, id, path } = journalOf(
+        texts.map((text) => ({ type: 'user.message', text: `${text}\ud83d` })),
+      );
       expect(readJournal(path, id).conversation).toEqual(conversation);
       expect(conversation.messages.every((message) => message.text.isWellFormed())).toBe(true);
     }),
@@ -66,7 +70,11 @@ test('whatever is lost or comes between, each call is directly followed by its o
       };
       const events = {
         reply,
-        result: (n) => ({ type: 'tool.finished', callId: n ? conversation.pending[0]?.call.id : 'stray', text: 'x'.repeat(200) }),
+        result: (n) => ({
+          type: 'tool.finished',
+          callId: n ? conversation.pending[0]?.call.id : 'stray',
+          text: 'x'.repeat(200),
+        }),
         note: () => ({ type: 'note', text: 'n' }),
         turn: () => ({ type: 'turn.started', turn: ++turn, front: 'run' }),
         rewind: (n) => ({ type: 'history.rewound', turn: turn - n }),
