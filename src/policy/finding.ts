@@ -17,6 +17,8 @@ export type PolicyContext = {
   realPath(path: string): string;
   /** Tells `git checkout FILE` from `git checkout BRANCH`. */
   exists?(path: string): boolean;
+  /** Commands go to cmd.exe or a plain sh, which read the same text differently, so parsing proves nothing. */
+  lacksBash?: boolean;
 };
 
 /** What a rule is matched against. */

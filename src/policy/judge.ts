@@ -13,7 +13,7 @@ type Ruling = Finding & { decision: Verdict['decision']; final?: boolean };
 
 const DECISIONS: Verdict['decision'][] = ['allow', 'ask', 'refuse'];
 const RISKS: Verdict['risk'][] = ['read', 'workspace', 'gated', 'critical'];
-const NEED_WORDS: Record<Need, string> = {
+export const NEED_WORDS: Record<Need, string> = {
   network: 'with the network on',
   git: 'with .git writable',
   outside: 'outside the sandbox',

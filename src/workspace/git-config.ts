@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { displayPath, type Workspace } from '../host/paths.ts';
+import { gitFolders } from '../host/sandbox/repositories.ts';
 import { isTrusted, type TrustItem } from '../host/trust.ts';
 
 type Entry = { key: string; value: string };
@@ -55,13 +56,6 @@ function readEntries(path: string): Entry[] | undefined {
 
 const pathFrom = (folder: string, path: string): string => resolve(folder, path.replace(/^~(?=\/)/, homedir));
 
-/** Where a checkout's repository keeps its config: `.git`, or what a `.git` file points to. */
-function gitFolders(checkout: string): string[] {
-  const dotGit = join(checkout, '.git');
-  const own = resolve(checkout, /^gitdir: (.*)/.exec(smallFile(dotGit) ?? '')?.[1] ?? dotGit);
-  return [own, resolve(own, smallFile(join(own, 'commondir'))?.trim() ?? '')];
-}
-
 /** Each git folder that a command here would use, with its checkout. `git status` enters submodules too. */
 function repositories({ root, cwd }: Workspace): Map<string, string> {
   const checkouts = new Set([root]);
@@ -69,7 +63,9 @@ function repositories({ root, cwd }: Workspace): Map<string, string> {
     const paths = readEntries(join(checkout, '.gitmodules'))?.filter(({ key }) => /\.path$/i.test(key)) ?? [];
     for (const { value } of paths) if (checkouts.size < MOST_FILES) checkouts.add(resolve(checkout, value));
   }
-  const found = new Map([...checkouts].flatMap((checkout) => gitFolders(checkout).map((folder) => [folder, checkout])));
+  const found = new Map(
+    [...checkouts].flatMap((checkout) => gitFolders(join(checkout, '.git')).map((folder) => [folder, checkout])),
+  );
   // A clone can carry a bare repository as ordinary files, and git prefers it to the one above.
   for (let folder = cwd; ; folder = dirname(folder)) {
     if (existsSync(join(folder, 'HEAD'))) found.set(folder, folder);

@@ -1,7 +1,7 @@
 import type { Effect } from '../effects.ts';
 import type { Finding, PolicyContext } from '../finding.ts';
 import { FRESH_TEMPORARY } from '../programs/describe.ts';
-import type { Analysis } from './analysis.ts';
+import { type Analysis, noteUnproven } from './analysis.ts';
 import { type CommandContext, touchFindings } from './paths.ts';
 import { Unparsable, walk } from './walk.ts';
 import { TooComplex } from './words.ts';
@@ -21,6 +21,7 @@ function analyse({ command, cwd }: CommandEffect, context: CommandContext): Find
     ['?', ['0']],
     ...(context.confined ? [['TMPDIR', [FRESH_TEMPORARY]] as [string, string[]]] : []),
   ]);
+  if (context.lacksBash) noteUnproven(analysis, 'runs in a shell other than bash');
   try {
     walk(command, [cwd], { variables, functions: new Map(), depth: 0 }, analysis);
     return findings;
