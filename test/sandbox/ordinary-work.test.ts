@@ -15,7 +15,7 @@ test.each([
 ])('a %s project needs no question and no tuning', async (name, commands) => {
   const project = await createProject({ env: TOOLCHAINS });
   cpSync(fixture(name), project.root, { recursive: true });
-  const calls = Object.keys(commands).map((command) => ({ calls: [{ name: 'shell', args: { command } }] }));
+  const calls = Object.keys(commands).map((command) => ({ shell: command }));
   expect((await project.run([...calls, { text: 'Done.' }])).code).toBe(0);
   expect(project.results()).toMatchObject(
     Object.values(commands).map((output) => ({ text: expect.stringMatching(output), command: { exitCode: 0 } })),

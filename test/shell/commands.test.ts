@@ -136,7 +136,8 @@ test('masks a key and keeps characters whole wherever the chunks are cut', () =>
   const property = fc.property(fc.array(fc.nat(bytes.length)), (cuts) => {
     let live = '';
     const capture = createCapture(undefined, 1000, (text) => (live += text));
-    [0, ...cuts.sort((a, b) => a - b)].forEach((start, index) => capture.add(bytes.subarray(start, cuts[index])));
+    const starts = [0, ...cuts.sort((a, b) => a - b)];
+    for (const [index, start] of starts.entries()) capture.add(bytes.subarray(start, cuts[index]));
     capture.end();
     expect([live, capture.text()]).toEqual(Array(2).fill(`é😀 ${SECRET_MASK}${SECRET_MASK} sk-te`));
   });
