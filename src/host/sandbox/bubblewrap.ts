@@ -115,9 +115,10 @@ export function createBubblewrap(resources: Resources): Backend {
     },
     async close() {
       await queue;
-      await Promise.all(all.map(({ supervisor }) => supervisor.close()));
+      // First, so that the wait for the kernel to take them down is not ours.
       namespaces?.close();
       namespaces = undefined;
+      await Promise.all(all.map(({ supervisor }) => supervisor.close()));
     },
   };
 }

@@ -1,7 +1,6 @@
 // Build tools must be able to write to their caches, yet what they write there would later run outside the sandbox.
-import { existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { existsSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { isInside, type Workspace } from '../paths.ts';
 import { realPath } from '../real-path.ts';
 import type { Scratch } from '../shell/scratch.ts';
@@ -35,9 +34,23 @@ const OTHERS = [
   'DENO_DIR',
 ];
 
+/** What a moved cache takes over from the real one, as links. */
+const SEEDS: Record<string, { manifest: string; downloads: string[]; under: string }> = {
+  CARGO_HOME: {
+    manifest: 'Cargo.toml',
+    downloads: ['config.toml', 'registry/index', 'registry/cache', 'git/db'],
+    under: '',
+  },
+  GOPATH: { manifest: 'go.mod', downloads: ['mod/cache/download'], under: 'pkg' },
+  GOMODCACHE: { manifest: 'go.mod', downloads: ['cache/download'], under: '' },
+};
+const REWRITTEN = /^(list|.*\.lock)$/;
+
 function findCaches({ root }: Workspace): Cache[] {
   const home = realHome();
-  const others = OTHERS.filter((variable) => process.env[variable] || process.platform === 'darwin');
+  const others = OTHERS.filter(
+    (variable) => process.env[variable] || (process.platform === 'darwin' && variable !== 'GOMODCACHE'),
+  );
   const caches = [...Object.keys(CACHES), ...others].map((variable) => {
     const chosen = process.env[variable];
     const path = chosen?.startsWith('/') ? chosen : join(home, CACHES[variable] ?? 'Library/Caches');
@@ -63,42 +76,44 @@ export function cacheAccess(workspace: Workspace, scratch: Scratch, layered: Cac
   const moved = findCaches(workspace).filter(({ path }) => !layers.some((layer) => isInside(layer, path)));
   const programs = layers.map((path) => join(path, 'bin')).filter((path) => existsSync(path));
   const real = moved.map(({ path }) => path).filter((path) => existsSync(path) && !isInside(path, workspace.root));
+  const env = Object.assign({}, ...moved.map((cache) => moveCache(cache, join(folder, cache.variable), workspace)));
+  const pnpmHome = env.PNPM_HOME ?? layered.find(({ variable }) => variable === 'PNPM_HOME')?.path;
   return {
     // A program installed into a layer would seem to be there, and be missing outside.
     rules: [...rulesOf('write', [folder, ...layers]), ...rulesOf('lock', [...programs, ...real])],
-    env: Object.assign({}, ...moved.map((cache) => moveCache(cache, join(folder, cache.variable), workspace))),
+    env: { ...env, ...pnpmStore(workspace, pnpmHome) },
   };
 }
 
 function moveCache({ variable, path }: Cache, to: string, { root }: Workspace): Record<string, string> {
-  const { MAVEN_OPTS = '', GOPROXY = 'https://proxy.golang.org,direct' } = process.env;
   if (variable === 'MAVEN_OPTS') {
-    return { MAVEN_OPTS: `${MAVEN_OPTS} -Dmaven.repo.local=${to} -Dmaven.repo.local.tail=${path}`.trim() };
+    const options = `-Dmaven.repo.local=${to} -Dmaven.repo.local.tail=${path}`;
+    return { MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ''} ${options}`.trim() };
   }
-  if (variable === 'GOPATH') {
-    return { GOPATH: to, GOPROXY: `${pathToFileURL(join(path, 'mod/cache/download'))},${GOPROXY}` };
-  }
-  if (variable === 'CARGO_HOME' && existsSync(path)) {
-    // Cargo builds from a read-only home. Only a Rust project is worth a copy that it can add to.
-    if (!existsSync(join(root, 'Cargo.toml'))) return {};
+  const seed = SEEDS[variable];
+  if (seed && existsSync(path)) {
+    // These tools can build from a read-only cache. Only their own projects are worth one that they can add to.
+    if (!existsSync(join(root, seed.manifest))) return {};
     // Once it exists it is the commands' own, and may hold links that we must not write through.
-    if (!lstatSync(to, { throwIfNoEntry: false })) seedCargo(path, to);
+    if (!lstatSync(to, { throwIfNoEntry: false })) {
+      for (const name of seed.downloads) linkFiles(join(path, name), join(to, seed.under, name));
+    }
   }
   return { [variable]: to };
 }
 
-function seedCargo(from: string, to: string): void {
-  mkdirSync(to);
-  for (const name of ['config.toml', 'bin'])
-    if (existsSync(join(from, name))) symlinkSync(join(from, name), join(to, name));
-  for (const name of ['registry/index', 'registry/cache', 'git/db']) {
-    if (existsSync(join(from, name))) linkFiles(join(from, name), join(to, name));
+function linkFiles(from: string, to: string): void {
+  const stats = statSync(from, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) {
+    for (const name of readdirSync(from)) if (!REWRITTEN.test(name)) linkFiles(join(from, name), join(to, name));
+  } else if (stats) {
+    mkdirSync(dirname(to), { recursive: true });
+    symlinkSync(from, to);
   }
 }
 
-function linkFiles(from: string, to: string): void {
-  mkdirSync(to, { recursive: true });
-  for (const entry of readdirSync(from, { withFileTypes: true })) {
-    (entry.isDirectory() ? linkFiles : symlinkSync)(join(from, entry.name), join(to, entry.name));
-  }
+/** pnpm would start a new store in the project when its own lies on another mount. */
+function pnpmStore({ root }: Workspace, home: string | undefined): Record<string, string> {
+  if (!home || !existsSync(join(root, 'pnpm-lock.yaml'))) return {};
+  return { npm_config_store_dir: join(home, 'store'), pnpm_config_store_dir: join(home, 'store') };
 }

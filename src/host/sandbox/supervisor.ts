@@ -87,16 +87,27 @@ export async function supervise(
     };
   }
 
+  async function isBusy(): Promise<boolean> {
+    const id = ++count;
+    const reply = replyTo(id);
+    send(`kill -0 -1; echo ${id} $?`);
+    return !(await settlesWithin(reply, CLOSE_MS)) || (await reply) === 0;
+  }
+
   async function close(): Promise<void> {
+    const busy = await isBusy();
     alive = false;
     child.stdin?.end();
-    if (!(await settlesWithin(ended.promise, CLOSE_MS))) child.kill('SIGKILL');
+    // An empty sandbox takes a while to go, but can do nothing more.
+    if (busy && !(await settlesWithin(ended.promise, CLOSE_MS))) child.kill('SIGKILL');
   }
 
   const ready = replyTo(0);
   send(`${CLOSE_INHERITED}; exec 2>/dev/null; BASH=${bashWord(bash)}; set -m; echo 0 0`);
+  // While the sandbox starts, so that the first command need not wait for it.
+  pipes.stock();
   if (!(await settlesWithin(ready, START_MS)) || (await ready) !== 0) {
-    await close();
+    child.kill('SIGKILL');
     return complaint.trim().split('\n').at(-1) || 'it gave no answer';
   }
   return {
@@ -104,11 +115,7 @@ export async function supervise(
       return alive;
     },
     start,
-    async isBusy() {
-      const id = ++count;
-      send(`kill -0 -1; echo ${id} $?`);
-      return (await replyTo(id)) === 0;
-    },
+    isBusy,
     close,
   };
 }

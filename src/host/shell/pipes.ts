@@ -16,7 +16,7 @@ export type Pipe = {
   drain(): boolean;
 };
 
-export type Pipes = { folder(): string; open(onData: Launch['onData']): Pipe; close(): void };
+export type Pipes = { folder(): string; stock(): void; open(onData: Launch['onData']): Pipe; close(): void };
 
 const BATCH = 4;
 // Most commands end sooner than this, and then one read replaces setting up a stream.
@@ -31,7 +31,8 @@ export function createPipes(scratch: Scratch): Pipes {
   let made = 0;
   const folder = (): string => scratch.temporary('pipes');
 
-  function makeMore(): void {
+  function stock(): void {
+    if (free.length > 0) return;
     const paths = Array.from({ length: BATCH }, () => join(folder(), String(made++)));
     const { status } = spawnSync('mkfifo', ['-m', '600', ...paths], { env: { PATH: SYSTEM_PATH }, stdio: 'ignore' });
     if (status !== 0) {
@@ -43,8 +44,9 @@ export function createPipes(scratch: Scratch): Pipes {
 
   return {
     folder,
+    stock,
     open(onData) {
-      if (free.length === 0) makeMore();
+      stock();
       const { pipe, close } = readPipe(free.pop() as string, onData);
       inUse.add(close);
       void pipe.closed.then(() => {
