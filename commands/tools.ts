@@ -118,6 +118,6 @@ export async function run({ args, flags, workspace, session, settings: load }: C
   // Only starting a sandbox shows whether one can start.
   const shell = guardedShell(workspace, 'tools', settings.sandbox);
   const sandbox = await shell.sandbox('plan').finally(() => shell.close());
-  const circumstances = { workspace, settings, mode, sandboxed: sandbox.active, grants: [] };
+  const circumstances = { workspace, settings, mode, sandboxed: sandbox.active, grants: session?.agent.grants ?? [] };
   return args.length > 0 ? explain(commandLine(args), circumstances) : listTools(circumstances, sandbox);
 }

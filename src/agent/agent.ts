@@ -32,6 +32,8 @@ export type AgentOptions = {
 /** The one writer of a conversation. Nothing is stored until the first turn. */
 export type Agent = {
   readonly conversation: Readonly<Conversation>;
+  /** The allow rules that `always` answers have added. */
+  readonly grants: readonly string[];
   /** Listeners run after `conversation` has taken the event in. Returns the way to stop listening. */
   subscribe(listener: (event: AgentEvent) => void): () => void;
   /** Without input it carries on where the conversation stopped. Failures end the turn and are in the receipt. */
@@ -88,6 +90,7 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
 
   return {
     conversation,
+    grants: parts.grants,
     record,
     setMode,
     subscribe(listener) {

@@ -12,6 +12,7 @@ import type { Runtime } from './runtime.ts';
 
 type Base = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record' | 'emit'>;
 type Parts = Pick<Runtime, 'shell' | 'budget' | 'steering'> & {
+  grants: string[];
   runtimeFor(model: Model): Runtime;
   close(): Promise<void>;
 };
@@ -20,6 +21,7 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
   const { workspace, settings, conversation, record } = base;
   let started: Promise<Shell> | undefined;
   let saidUnsandboxed = false;
+  const grants: string[] = [];
 
   function shell(): Promise<Shell> {
     started ??= import('./guarded-shell.ts').then(({ guardedShell }) =>
@@ -48,7 +50,7 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
     ...base,
     shell,
     budget: createBudget(settings.budget),
-    gate: createGate({ judge, record, approver }),
+    gate: createGate({ judge, grants, record, approver }),
     steering: [] as UserInput[],
     // Hooks come first, so that a checkpoint counts what a formatter did as part of the edit.
     extensions: [hooks({ ...base, shell }), checkpointing(base)],
@@ -57,6 +59,7 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
 
   return {
     ...shared,
+    grants,
     runtimeFor(model) {
       const runtime: Runtime = {
         ...shared,

@@ -21,15 +21,15 @@ export type Gate = (passage: Passage, signal: AbortSignal) => Promise<Verdict>;
 type GateOptions = {
   /** Judges in the mode of the moment, with these allow rules added. */
   judge(effects: Effect[], grants: string[]): Promise<Verdict>;
+  /** Added to by `always`. They last as long as the process and are never read from a journal, which could come from anyone. */
+  grants: string[];
   record(event: EventBody): void;
   approver?: Approver;
 };
 
 const refusal = ({ reason }: Verdict): UserError => new UserError('refused', `Refused: ${reason}`);
 
-export function createGate({ judge, record, approver }: GateOptions): Gate {
-  // Grants last as long as the process. They are never read back from a journal, which could come from anyone.
-  const grants: string[] = [];
+export function createGate({ judge, grants, record, approver }: GateOptions): Gate {
   let lastQuestion: Promise<unknown> = Promise.resolve();
 
   async function ask({ effects, neverAsk, ...call }: Passage, signal: AbortSignal): Promise<Verdict> {

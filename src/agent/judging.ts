@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { personalFolder } from '../host/paths.ts';
 import { realPath } from '../host/real-path.ts';
+import { findBash } from '../host/shell/programs.ts';
 import type { Mode } from '../journal/events.ts';
 import type { Effect, Verdict } from '../policy/effects.ts';
 import { judge } from '../policy/judge.ts';
@@ -10,13 +12,14 @@ import type { Runtime } from './runtime.ts';
 export type Circumstances = Pick<Runtime, 'workspace' | 'settings'> & {
   mode: Mode;
   sandboxed: boolean;
-  grants: string[];
+  grants: readonly string[];
 };
 
 /** The pure policy, given the facts of this computer. */
 export async function judgeHere(effects: Effect[], circumstances: Circumstances): Promise<Verdict> {
   const { workspace, settings, mode, sandboxed, grants } = circumstances;
-  const runsGit = effects.some((effect) => effect.kind === 'command' && effect.command.includes('git'));
+  const commands = effects.flatMap((effect) => (effect.kind === 'command' ? [effect.command] : []));
+  const runsGit = commands.some((command) => /git/i.test(command));
   return judge(effects, {
     mode,
     root: workspace.root,
@@ -28,5 +31,7 @@ export async function judgeHere(effects: Effect[], circumstances: Circumstances)
     readable: [],
     gitConfigTrusted: runsGit && (await isGitConfigTrusted(workspace)),
     realPath: (path) => realPath(workspace.cwd, path),
+    exists: existsSync,
+    lacksBash: commands.length > 0 && !findBash(workspace),
   });
 }
