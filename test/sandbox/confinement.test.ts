@@ -171,6 +171,15 @@ describe('git', () => {
     expect(host('git log -1 --format=%s a')).toBe('Second\n');
   });
 
+  test.each([
+    'git config core.hooksPath tools/hooks',
+    'mkdir -p .git/hooks; ln -s ../../tools/hooks/pre-commit .git/hooks',
+  ])('hooks in the working tree are read-only after `%s`', async (before) => {
+    const { run, read } = scratchShell({ files: { 'project/tools/hooks/pre-commit': 'mine' }, before });
+    await run('echo x > tools/hooks/pre-commit; mv tools moved; touch tools/other');
+    expect(read('project/tools/hooks/pre-commit') + read('project/tools/other')).toBe('mine');
+  });
+
   test('a .git file cannot make another folder writable', async () => {
     const { run } = scratchShell({ git: false, files: { 'project/.git': 'gitdir: ../home' } });
     expect((await run('touch ~/a', { needs: ['git'] })).exitCode).toBe(1);

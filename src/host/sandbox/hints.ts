@@ -1,7 +1,8 @@
 // The kernel does not report what it refused, so the programs' own words have to show it.
 import type { Profile } from './rules.ts';
 
-const ASK = 'If that is needed, run it again with outside: true, which asks the user.';
+const ASK = 'If this command needs more, run it again with outside: true, which asks the user.';
+const NO_NETWORK = 'The sandbox has no network, except for plain installs and fetches, such as `npm install`.';
 const OTHER_LOCALHOST =
   'This command had the network, and so another localhost than the jobs that started without it. Start the server again.';
 
@@ -31,7 +32,7 @@ function causeOf(output: string, succeeded: boolean, { write, network }: Profile
     if (!write) return 'In plan mode the sandbox keeps every file outside $TMPDIR read-only.';
     return 'The sandbox allows writes only in the workspace and $TMPDIR, and keeps .git and files that run code later read-only.';
   }
-  if (!network && NETWORK.test(output)) return 'The sandbox has no network.';
+  if (!network && NETWORK.test(output)) return NO_NETWORK;
   if (SERVICE.test(output)) return "The sandbox cannot reach the host's sockets.";
   if (LOGIN.test(output)) return "The sandbox hides the user's keys and logins.";
   if (PRIVILEGE.test(output)) return 'The sandbox may have refused that.';

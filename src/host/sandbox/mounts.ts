@@ -7,14 +7,13 @@ import type { Scratch } from '../shell/scratch.ts';
 import { type Layout, type Rule, rulesOf } from './rules.ts';
 
 const SHARED_FOLDERS = ['/', '/tmp', '/var', '/var/tmp', '/run'];
+const KERNEL_FOLDERS = ['--dev', '/dev', '--proc', '/proc', '--ro-bind-try', '/sys', '/sys'];
 const NPM_LOGIN = /_auth|_password|token|key\s*=|:\/\/[^/\s]*@/i;
 
 /** The host's sockets mostly lie in /tmp and /run. Programs and the name server's address there are shown again. */
 export function systemRules(scratch: Scratch): Rule[] {
   const standIn = scratch.temporary('tmp');
-  const programs = pathFolders().flatMap((folder) =>
-    basename(folder) === 'bin' ? [dirname(folder), folder] : [folder],
-  );
+  const programs = pathFolders().flatMap((folder) => (/\/\.?bin$/.test(folder) ? [dirname(folder), folder] : [folder]));
   const shown = [...programs, realPath('/', '/etc/resolv.conf'), '/run/current-system'];
   return [
     { path: '/tmp', access: 'hide', standIn },
@@ -34,11 +33,9 @@ export function hostSockets(): string[] {
 }
 
 export function mountArguments({ rules, pinned }: Layout, scratch: Scratch): { mounts: string[]; seal: string[] } {
-  const mounts = ['--ro-bind', '/', '/'];
+  const mounts = ['--ro-bind', '/', '/', ...KERNEL_FOLDERS];
   const seal: string[] = [];
   const all = [...rules, ...rulesOf('write', pinned)].sort((a, b) => a.path.length - b.path.length);
-  const addDevices = (): number => mounts.push('--dev', '/dev', '--proc', '/proc', '--ro-bind-try', '/sys', '/sys');
-  addDevices();
   for (const { path, access, standIn } of all) {
     if (access === 'write' || standIn) mounts.push('--bind', standIn ?? path, path);
     else if (access !== 'hide') mounts.push('--ro-bind', path, path);
@@ -51,7 +48,7 @@ export function mountArguments({ rules, pinned }: Layout, scratch: Scratch): { m
       }
     }
     // A workspace at the root has just covered them with the host's.
-    if (path === '/') addDevices();
+    if (path === '/') mounts.push(...KERNEL_FOLDERS);
   }
   return { mounts, seal };
 }

@@ -30,29 +30,42 @@ export function findRepositories(root: string): string[] {
   return [...found];
 }
 
+/** Empty for what is not a file of a size that git would read. */
+function smallFile(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size <= 2 ** 20 ? readFileSync(path, 'utf8') : '';
+  } catch {
+    return '';
+  }
+}
+
 function pointerIn(file: string): string | undefined {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > 4096) return undefined;
-  return resolve(
-    dirname(file),
-    readFileSync(file, 'utf8')
-      .replace(/^gitdir:/, '')
-      .trim(),
-  );
+  const target = smallFile(file)
+    .replace(/^gitdir:/, '')
+    .trim();
+  return target ? resolve(dirname(file), target) : undefined;
 }
 
 /** Where git keeps a repository's data: `.git` itself, or for a worktree or submodule the folders that it names. */
 export function gitFolders(dotGit: string): string[] {
-  try {
-    const own = pointerIn(dotGit) ?? dotGit;
-    const common = pointerIn(join(own, 'commondir')) ?? own;
-    // A pointer or link is the project's word, and must not make just any folder writable.
-    return [...new Set([own, common])].filter(
-      (folder) => existsSync(join(folder, 'HEAD')) && existsSync(join(common, 'objects')),
-    );
-  } catch {
-    return [];
-  }
+  const own = pointerIn(dotGit) ?? dotGit;
+  const common = pointerIn(join(own, 'commondir')) ?? own;
+  // A pointer or link is the project's word, and must not make just any folder writable.
+  return [...new Set([own, common])].filter(
+    (folder) => existsSync(join(folder, 'HEAD')) && existsSync(join(common, 'objects')),
+  );
+}
+
+/** Hooks that live in the working tree: the folder that `core.hooksPath` names, and files that hooks link to. */
+export function hooksInTree(dotGit: string): string[] {
+  const tree = dirname(dotGit);
+  return gitFolders(dotGit).flatMap((folder) => {
+    const named = /^[ \t]*hooksPath[ \t]*=[ \t]*"?([^"#;\r\n]+)/im.exec(smallFile(join(folder, 'config')))?.[1];
+    const hooks = named ? resolve(tree, named.trim()) : join(folder, 'hooks');
+    const links = entriesOf(hooks).filter((entry) => entry.isSymbolicLink());
+    return [...(named && hooks !== tree ? [hooks] : []), ...links.map(({ name }) => join(hooks, name))];
+  });
 }
 
 /** What in a git folder can make git run a program, also for its worktrees and submodules. */

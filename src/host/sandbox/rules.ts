@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isInside, personalFolder, type Workspace } from '../paths.ts';
 import { realPath } from '../real-path.ts';
-import { gitFolders, gitSettings } from './repositories.ts';
+import { gitFolders, gitSettings, hooksInTree } from './repositories.ts';
 
 export type Profile = { write: boolean; git: boolean; network: boolean };
 
@@ -58,6 +58,7 @@ export function rulesFor(
     ...rulesOf('show', home === '/tmp' ? [] : [home]),
     { path: root, access: profile.write ? 'write' : 'show' },
     ...rulesOf('lock', [...under(root, guarded.inWorkspace), ...repositories, ...git]),
+    ...rulesOf('lock', repositories.flatMap(hooksInTree)),
     ...rulesOf('lock', isInside(root, home) ? under(home, guarded.inHome) : []),
     ...rulesOf(profile.git ? 'write' : 'show', git),
     ...rulesOf('lock', profile.git ? git.flatMap(gitSettings) : []),
