@@ -29,7 +29,8 @@ export async function runFullSession(context: CommandContext, start: Start): Pro
     stream,
     footer: (columns) => renderFooter({ ...prompt, ...driver.state(), hint }, columns, stream.rows || 24),
   });
-  const stage = createStage(view);
+  const over = new AbortController();
+  const stage = createStage(view, over.signal);
   const driver = createDriver(context, start, { stage, changed, giveBack });
 
   /** One frame for all the keys that came in one read. */
@@ -92,17 +93,17 @@ export async function runFullSession(context: CommandContext, start: Start): Pro
     changed();
   }
 
-  const stopListening = listenToKeys(onKey);
+  over.signal.onabort = listenToKeys(onKey);
   const warmUp = setTimeout(view.warmUp, WARM_UP_MS);
+  clearScreen();
+  view.draw();
+  // Loading the agent blocks for a moment, so what was typed ahead shows first.
+  await waitingKeysRead();
+  view.draw();
   try {
-    clearScreen();
-    view.draw();
-    await waitingKeysRead();
-    view.draw();
-    await runUntilLeft(driver);
+    await runUntilLeft(driver, over);
   } finally {
     clearTimeout(warmUp);
     await view.close();
-    stopListening();
   }
 }

@@ -51,7 +51,12 @@ export async function interpret(
       throw error;
     });
   }
-  stage.echo(line.text);
-  if (intent.kind === 'shell') await context.session.agent.runUserCommand(intent.command, context.signal);
-  else await runCommand(context, stage, intent.name, intent.rest);
+  if (intent.kind === 'shell') {
+    const ts = new Date().toISOString();
+    stage.view.push({ type: 'tool.started', ts, callId: 'user', tool: 'shell', subject: intent.command });
+    await context.session.agent.runUserCommand(intent.command, context.signal);
+  } else {
+    stage.echo(line.text);
+    await runCommand(context, stage, intent.name, intent.rest);
+  }
 }

@@ -34,6 +34,6 @@ export async function withAttachments({ text, typed }: Line, workspace: Workspac
     text,
     attached: files.map((file) => file.text).join('\n\n'),
     ...(images.length > 0 && { images }),
-    ...{ seen: Object.assign({}, ...files.map((file) => file.seen)) },
+    seen: Object.assign({}, ...files.map((file) => file.seen)),
   };
 }

@@ -11,8 +11,8 @@ import { createStage } from './stage.ts';
 export async function runPlainSession(context: CommandContext, start: Start): Promise<void> {
   const typed = process.stdin.isTTY;
   const view = createView({ stream: process.stdout, footer: typed ? () => ({ lines: [] }) : undefined });
-  const stage = createStage(view);
   const over = new AbortController();
+  const stage = createStage(view, over.signal);
   const driver = createDriver(context, start, {
     stage,
     changed: () => {},
@@ -37,12 +37,10 @@ export async function runPlainSession(context: CommandContext, start: Start): Pr
     }
   }
 
-  void driver.left.then(() => over.abort());
   readLines().catch(stage.complain).finally(driver.leave);
   try {
-    await runUntilLeft(driver);
+    await runUntilLeft(driver, over);
   } finally {
-    over.abort();
     await view.close();
   }
 }

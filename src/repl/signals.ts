@@ -4,10 +4,11 @@ import type { Driver } from './driver.ts';
 const ENDINGS = ['SIGTERM', 'SIGHUP'] as const;
 
 /** Runs the session until the user leaves or a signal ends it. Either way the conversation is closed properly. */
-export async function runUntilLeft(driver: Driver): Promise<void> {
+export async function runUntilLeft(driver: Driver, over: AbortController): Promise<void> {
   // A terminal that has hung up fails every read and write, and that must not cut the closing short.
   for (const stream of [process.stdin, process.stdout]) stream.on('error', driver.leave);
-  process.on('SIGINT', () => (driver.state().working ? driver.interrupt() : driver.leave()));
+  const interrupt = (): void => (driver.state().working ? driver.interrupt() : driver.leave());
+  process.on('SIGINT', interrupt);
   for (const signal of ENDINGS) {
     process.once(signal, () => {
       process.exitCode = 128 + constants.signals[signal];
@@ -18,6 +19,9 @@ export async function runUntilLeft(driver: Driver): Promise<void> {
     await Promise.race([driver.start(), driver.left]);
     await driver.left;
   } finally {
+    // Should closing hang, Ctrl-C is the program's again and ends it.
+    process.off('SIGINT', interrupt);
+    over.abort();
     await driver.close();
   }
 }

@@ -29,7 +29,8 @@ export function clearScreen(): void {
   process.stdout.write(`${'\n'.repeat((process.stdout.rows || 24) - 1)}\x1b[H`);
 }
 
-export function createStage(view: View): Stage {
+/** `signal` ends the questions that have none of their own. */
+export function createStage(view: View, signal: AbortSignal): Stage {
   const asked = createQuestions();
   const look = (): Look => lookOf(columnsOf(process.stdout), !canRedraw(process.stdout));
   const say = (text: string): void => view.print(`${maskSecrets(text.trimEnd())}\n\n`);
@@ -41,14 +42,17 @@ export function createStage(view: View): Stage {
     return result;
   }
 
+  const ask = <Answer>(question: () => Promise<Answer>): Promise<Answer> =>
+    aside(() => question().finally(() => process.stdout.write('\n')));
+
   return {
     view,
     aside,
     say,
     questions: {
-      choose: (...question) => aside(() => asked.choose(...question)),
-      pick: (...question) => aside(() => asked.pick(...question)),
-      text: (...question) => aside(() => asked.text(...question)),
+      choose: (message, choices, options) => ask(() => asked.choose(message, choices, { signal, ...options })),
+      pick: (message, choices, options) => ask(() => asked.pick(message, choices, { signal, ...options })),
+      text: (message, options) => ask(() => asked.text(message, { signal, ...options })),
     },
     echo(text) {
       if (isFullSession()) say(userLines({ type: 'user.message', ts: '', text }, look()).join('\n'));

@@ -15,8 +15,8 @@ export type Widget = {
 
 // Ctrl-C must not reach the libraries: it closes their readline, and on Node 24 enquirer then throws.
 const BACK_OUT = ['escape', 'ctrl+c', 'ctrl+d'];
-const LEFT_TO_THE_PROMPT = ['shift+tab', 'ctrl+o'];
-const IGNORED = ['ctrl+z', 'ctrl+j', 'alt+enter', 'tab'];
+// These would submit a text early, or make the prompt behind the question act unseen.
+const IGNORED = ['ctrl+j', 'alt+enter', 'tab', 'shift+tab', 'ctrl+o', 'ctrl+g', 'ctrl+l', 'ctrl+z'];
 
 /** `onKey` decides which keys the widget gets. Default: all of them. */
 export function openWidget(signal?: AbortSignal, onKey?: (key: Key, passOn: () => void) => void): Widget {
@@ -32,7 +32,6 @@ export function openWidget(signal?: AbortSignal, onKey?: (key: Key, passOn: () =
 
   const close = listenToKeys((key, passOn) => {
     if (BACK_OUT.includes(key.name)) backOut.abort();
-    else if (LEFT_TO_THE_PROMPT.includes(key.name)) passOn();
     else if (!IGNORED.includes(key.name)) (onKey ?? press)(key, passOn);
   });
   return {
