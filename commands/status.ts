@@ -1,6 +1,6 @@
 import { jsonLine, writeLine } from '../src/cli/output.ts';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
-import { readConversation, storedConversationId } from '../src/command/conversation.ts';
+import { conversationId, readConversation, storedConversationId } from '../src/command/conversation.ts';
 import { crashAdvice, type Status, statusLine, statusOf, statusText } from '../src/command/status-report.ts';
 import { UserError } from '../src/host/errors.ts';
 import type { JournalEvent } from '../src/journal/events.ts';
@@ -65,6 +65,10 @@ export async function run(context: CommandContext): Promise<CommandResult> {
     const status = statusOf(context.workspace, readConversation(context, context.args[0]));
     return { data: status, text: () => statusText(status) };
   }
-  if (context.session) throw new UserError('usage', 'To follow a run, use `devstation status -f` in another terminal.');
-  return follow(context);
+  const { session, args } = context;
+  if (!session) return follow(context);
+  if (conversationId(context, args[0]) === session.agent.conversation.id) {
+    throw new UserError('usage', 'That is this conversation. Give the id of another one to follow.');
+  }
+  return session.aside(() => follow(context));
 }

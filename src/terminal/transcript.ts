@@ -9,6 +9,7 @@ import { answerLines, approvalLines } from './transcript/approval.ts';
 import * as entries from './transcript/entries.ts';
 import { type Look, lookOf } from './transcript/look.ts';
 import { createPage } from './transcript/page.ts';
+import { createReplies } from './transcript/reply.ts';
 import { callLines, callTitle, checkLines, resultLines } from './transcript/tools.ts';
 
 export type TranscriptOptions = Layout & {
@@ -39,54 +40,17 @@ export function createTranscript({ columns, plain = false, markdown, answer = tr
   /** Only its turn is kept up, for the receipt. */
   const conversation = emptyConversation('');
   const look = (): Look => lookOf(columns(), plain);
-  let reply: MarkdownStream | undefined;
-  /** How much of the current reply has come as deltas. */
-  let streamed = { thought: '', thoughtShown: false, text: false };
-  let withheld = '';
+  const layout = { columns: () => look().columns, plain };
+  const replies = createReplies({ page, look, answer, markdown: () => markdown(layout) });
   let approval: ApprovalRequest | undefined;
 
-  function showThought(reasoning: string): void {
-    if (!streamed.thoughtShown) page.add('thought', entries.thoughtLines(reasoning, look()));
-    streamed.thoughtShown = true;
-  }
-
-  function write(text: string): void {
-    reply ??= markdown({ columns: () => look().columns, plain });
-    reply.write(text);
-  }
-
-  function endReply(): void {
-    page.extend('reply', reply?.end() ?? []);
-    page.endEntry();
-    reply = undefined;
-    streamed = { thought: '', thoughtShown: false, text: false };
-  }
-
-  /** Text that was taken for the answer turns out not to be it when the turn goes on. */
-  function releaseWithheld(): void {
-    if (!withheld) return;
-    write(withheld);
-    withheld = '';
-    endReply();
-  }
-
-  function showMessage(event: Extract<JournalEvent, { type: 'assistant.message' }>): void {
-    releaseWithheld();
-    showThought(event.reasoning ?? streamed.thought);
-    if (!answer && event.calls.length === 0) withheld = event.text;
-    else if (!streamed.text && event.text) write(event.text);
-    endReply();
-    page.add('notice', entries.stopLines(event, look()));
-  }
-
   function settle(): void {
-    endReply();
+    replies.settle();
     for (const call of activity.calls.values()) {
       page.add('tool', callLines(call, false, [style.dim('outcome unknown')], look()));
     }
     activity.calls.clear();
     activity.since = undefined;
-    withheld = '';
   }
 
   function showResult(event: Extract<JournalEvent, { type: 'tool.finished' }>): void {
@@ -99,29 +63,27 @@ export function createTranscript({ columns, plain = false, markdown, answer = tr
   function show(event: AgentEvent): void {
     switch (event.type) {
       case 'reasoning.delta':
-        if (streamed.thought.length < entries.THOUGHT_SHOWN) streamed.thought += event.text;
+        replies.think(event.text);
         break;
       case 'text.delta':
-        if (!answer) break;
-        if (streamed.thought) showThought(streamed.thought);
-        streamed.text = true;
-        write(event.text);
+        replies.write(event.text);
         break;
       case 'assistant.message':
-        showMessage(event);
+        replies.finish(event);
         break;
-      case 'request.retry': {
-        const startsOver = page.isOpen('reply');
-        reply = undefined;
-        endReply();
-        page.add('notice', entries.retryLines(event, startsOver, look()));
+      case 'request.retry':
+        page.add('notice', entries.retryLines(event, page.isOpen('reply'), look()));
+        replies.discard();
         break;
-      }
+      case 'user.command':
+        page.add('user', entries.userCommandLines(event, look()));
+        page.endWithBlank();
+        break;
       case 'turn.started':
         settle();
         break;
       case 'user.message':
-        releaseWithheld();
+        replies.release();
         page.add('user', entries.userLines(event, look()));
         break;
       case 'notice':
@@ -137,20 +99,21 @@ export function createTranscript({ columns, plain = false, markdown, answer = tr
         break;
       case 'tool.started':
         // With no live line, a long command would pass in silence.
-        if (plain && event.tool === 'shell') page.add('tool', [`Running ${callTitle(event).split('\n')[0]}`]);
+        if (plain && event.tool === 'shell' && activity.since !== undefined)
+          page.add('tool', [`Running ${callTitle(event).split('\n')[0]}`]);
         break;
       case 'tool.finished':
         showResult(event);
         break;
       case 'check.finished':
-        if (event.exitCode !== 0) releaseWithheld();
+        if (event.exitCode !== 0) replies.release();
         page.add('tool', checkLines(event, look()));
         break;
+      case 'output.hidden':
       case 'history.compacted':
-        page.add('notice', entries.noticeLines('Earlier messages were summarised to make room.', look()));
-        break;
       case 'history.rewound':
-        page.add('notice', entries.noticeLines(`The conversation went back to before turn ${event.turn}.`, look()));
+      case 'history.restored':
+        page.add('notice', entries.historyLines(event, look()));
         break;
       case 'turn.ended':
         settle();
@@ -161,28 +124,26 @@ export function createTranscript({ columns, plain = false, markdown, answer = tr
     }
   }
 
-  const collect = (): void => page.extend('reply', reply?.take() ?? []);
-
   return {
     push(event) {
       // Deltas wait for the next frame, but nothing may overtake them.
-      if (event.type !== 'text.delta') collect();
+      if (event.type !== 'text.delta') replies.collect();
       if ('ts' in event) foldTurn(conversation, event);
       show(event);
       track(activity, event);
     },
     print(text) {
-      collect();
+      replies.collect();
       page.print(text);
     },
     take() {
-      collect();
+      replies.collect();
       return page.take();
     },
     live(now) {
       if (plain) return [];
-      collect();
-      const preview = reply?.preview().slice(-PREVIEW_ROWS) ?? [];
+      replies.collect();
+      const preview = replies.preview().slice(-PREVIEW_ROWS);
       const status = activityLines(activity, now, look());
       if (preview.length > 0) return [...page.gapBefore('reply'), ...preview, '', ...status];
       return status.length > 0 ? [...page.gapBefore(activity.calls.size > 0 ? 'tool' : 'status'), ...status] : [];

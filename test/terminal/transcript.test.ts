@@ -115,6 +115,16 @@ test('a running command shows its time and its last lines; a crash leaves its ou
   expect(fed([started, running('make'), started]).text).toBe('✘ shell make · outcome unknown\n');
 });
 
+test("the user's own command and a check are live while they run, and then end", () => {
+  const begun = at(0, { type: 'tool.started', callId: 'user', tool: 'shell', subject: 'ls' });
+  const { text, live } = fed([begun, at(1, { type: 'user.command', command: 'ls', exitCode: 2, output: 'a\nb\n' })]);
+  expect([text, live(2)]).toEqual(['› !ls\na\nb\n✘ exit 2\n\n', []]);
+  const checking = [started, { type: 'check.started', command: 'make' }];
+  expect(fed(checking).live(3).at(-1)).toContain('check make · 3s');
+  const passed = at(4, { type: 'check.finished', command: 'make', exitCode: 0, output: '' });
+  expect(fed([...checking, passed, ended]).text).toBe('● check make · passed\n\n');
+});
+
 test('an approval shows every character, however long, and then its answer', () => {
   const subject = `echo ${'x'.repeat(5000)}\r\x1b[2K\n${'true\n'.repeat(40)}rm -r a\u200b`;
   const request = { type: 'approval.requested', callId: 'c', tool: 'shell', subject, reason: 'it deletes' };

@@ -12,6 +12,8 @@ export type RunningCall = { tool: string; subject: string; since: number; output
 export type Activity = {
   /** When the turn began; undefined between turns. */
   since?: number;
+  /** The time of the latest stored event. */
+  latest: number;
   phase:
     | { kind: 'working' | 'approval' }
     | { kind: 'thinking'; latest: string }
@@ -25,7 +27,7 @@ const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const LIVE_OUTPUT_LINES = 5;
 const THOUGHT_KEPT = 2000;
 
-export const createActivity = (): Activity => ({ phase: { kind: 'working' }, calls: new Map() });
+export const createActivity = (): Activity => ({ latest: 0, phase: { kind: 'working' }, calls: new Map() });
 
 function nextPhase(phase: Activity['phase'], event: AgentEvent): Activity['phase'] {
   switch (event.type) {
@@ -53,11 +55,15 @@ function nextPhase(phase: Activity['phase'], event: AgentEvent): Activity['phase
 export function track(activity: Activity, event: AgentEvent): void {
   const { calls } = activity;
   activity.phase = nextPhase(activity.phase, event);
-  if (event.type === 'turn.started' || event.type === 'turn.ended') {
-    activity.since = event.type === 'turn.started' ? Date.parse(event.ts) : undefined;
-  } else if (event.type === 'tool.started') {
-    calls.set(event.callId, { tool: event.tool, subject: event.subject, since: Date.parse(event.ts), output: '' });
-  } else if (event.type === 'tool.finished') calls.delete(event.callId);
+  if ('ts' in event) activity.latest = Date.parse(event.ts);
+  const start = (id: string, tool: string, subject: string): unknown =>
+    calls.set(id, { tool, subject, since: activity.latest, output: '' });
+  if (event.type === 'turn.started') activity.since = activity.latest;
+  else if (event.type === 'tool.started') start(event.callId, event.tool, event.subject);
+  else if (event.type === 'check.started') start('check', 'check', event.command);
+  else if (event.type === 'tool.finished') calls.delete(event.callId);
+  else if (event.type === 'check.finished') calls.delete('check');
+  else if (event.type === 'user.command') calls.delete('user');
   else if (event.type === 'tool.output') {
     const call = calls.get(event.callId);
     if (call) call.output = (call.output + event.text).slice(-OUTPUT_KEPT);

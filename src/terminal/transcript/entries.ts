@@ -1,7 +1,7 @@
 import type { Turn } from '../../journal/conversation.ts';
 import type { JournalEvent } from '../../journal/events.ts';
 import { formatDuration, plural } from '../format.ts';
-import { inert, inertLine } from '../inert.ts';
+import { inert, inertLine, inertOutput } from '../inert.ts';
 import { receiptParts } from '../receipt.ts';
 import { style } from '../style.ts';
 import { glimpse, type Look, marked } from './look.ts';
@@ -9,6 +9,7 @@ import { glimpse, type Look, marked } from './look.ts';
 type Event<Type> = Extract<JournalEvent, { type: Type }>;
 
 const USER = { lines: 12, characters: 2000 };
+const USER_OUTPUT_LINES = 200;
 export const THOUGHT_SHOWN = 400;
 
 export const noticeLines = (text: string, look: Look): string[] => marked('', style.dim(inert(text)), look);
@@ -24,6 +25,28 @@ export function userLines({ text, images = [] }: Event<'user.message'>, look: Lo
     images.length > 0 && `(${plural(images.length, 'image')})`,
   ].filter(Boolean);
   return marked(look.marks.user, style.bold(start) + (notes.length > 0 ? style.dim(` ${notes.join(' ')}`) : ''), look);
+}
+
+/** The user asked for this output, so far more of it is shown than of the model's commands, and none is cut short. */
+export function userCommandLines({ command, exitCode, output }: Event<'user.command'>, look: Look): string[] {
+  const lines = output.trim() ? inertOutput(output).trimEnd().split('\n') : [];
+  const earlier = lines.length - USER_OUTPUT_LINES;
+  return [
+    ...marked(look.marks.user, style.bold(`!${inert(command)}`), look),
+    ...(earlier > 0 ? [style.dim(`… ${plural(earlier, 'earlier line')}`)] : []),
+    ...lines.slice(-USER_OUTPUT_LINES),
+    ...(exitCode === 0 ? [] : marked(look.marks.failed, exitCode === null ? 'stopped' : `exit ${exitCode}`, look)),
+  ];
+}
+
+export function historyLines(event: Event<'output.hidden' | `history.${string}`>, look: Look): string[] {
+  const words = {
+    'output.hidden': 'Old tool output was set aside to make room. `export` shows what was kept.',
+    'history.compacted': 'Earlier messages were summarised to make room. `export` shows what was kept.',
+    'history.rewound': `The conversation went back to before turn ${'turn' in event && event.turn}.`,
+    'history.restored': 'The conversation was restored.',
+  };
+  return noticeLines(words[event.type], look);
 }
 
 /** Only how the reasoning begins. */
