@@ -36,15 +36,17 @@ export const readIndexCopy = (scratch: string): Buffer => readOwnFile(join(scrat
 
 type Inquiry = { root: string; scratch: string; index: Index; tracked: Tracked; signal: AbortSignal };
 
-/** The tracked files whose bytes may differ from git's copy: changed since, or converted on their way in. */
-export async function doubtfulFiles(inquiry: Inquiry): Promise<string[]> {
+/** The tracked files whose bytes may differ from git's copy: touched since, or converted on their way in. */
+export type Doubts = { touched: string[]; converted: string[] };
+
+export async function doubtfulFiles(inquiry: Inquiry): Promise<Doubts> {
   const { root, signal } = inquiry;
   const withAny = async (...attributes: string[]): Promise<string[]> => {
     const withNone = `:(exclude,attr:${attributes.map((name) => `!${name}`).join(' ')})`;
     return listed(await git(root, ['ls-files', '-z', '--', '.', withNone], { signal }));
   };
   const filters = ['filter', 'working-tree-encoding', 'ident'];
-  const converted = async (): Promise<string[]> => {
+  const convertedFiles = async (): Promise<string[]> => {
     const [autocrlf, marked] = await Promise.all([
       git(root, ['config', '--default', 'false', '--get', 'core.autocrlf'], { signal }),
       withAny(...filters, 'text', 'eol', 'crlf'),
@@ -54,11 +56,12 @@ export async function doubtfulFiles(inquiry: Inquiry): Promise<string[]> {
     if (suspects.length === 0) return [];
     return (await Promise.all([withAny(...filters), resized(inquiry, suspects)])).flat();
   };
-  return (await Promise.all([changedFiles(inquiry), converted()])).flat();
+  const [touched, converted] = await Promise.all([touchedFiles(inquiry), convertedFiles()]);
+  return { touched, converted };
 }
 
 /** Asked of a git folder that we make, with a copy of the index and no config, so that no filter can run. */
-async function changedFiles({ root, scratch, index, signal }: Inquiry): Promise<string[]> {
+async function touchedFiles({ root, scratch, index, signal }: Inquiry): Promise<string[]> {
   for (const name of ['objects', 'refs']) mkdirSync(join(scratch, name));
   writeFileSync(join(scratch, 'HEAD'), 'ref: refs/heads/none\n');
   writeFileSync(join(scratch, 'index'), index.bytes);

@@ -10,10 +10,11 @@ export const NOT_LENT = -1;
 export type Tracked = Map<string, Map<string, number>>;
 
 const FIELD = { ctime: 0, ctimeNanos: 4, mode: 24, size: 36, blob: 40, flags: 60, name: 62 };
-const EXTENDED = 0x4000;
+const EXTENDED = 0x40;
 // Assumed unchanged, left out of a sparse checkout, only announced with `add -N`, or in a merge conflict.
-const DOUBTFUL = 0xf000;
+const DOUBTFUL = 0xf0;
 const REGULAR_FILE = 0b1000;
+const NOT_ASCII = /[\x80-\xff]/;
 
 export const entryCount = (index: Buffer): number =>
   index.length > 12 && index.toString('latin1', 0, 4) === 'DIRC' ? index.readUInt32BE(8) : 0;
@@ -32,35 +33,42 @@ export function trackedIn(index: Buffer): Tracked {
     }
     return tracked.get(folder) as Map<string, number>;
   };
+  // Entries are sorted, so most share their folder with the one before.
+  let prefix = '';
+  let names = namesIn('');
   eachEntry(index, (path, at) => {
-    const [folder, name] = splitPath(path);
-    namesIn(folder).set(name, isLendable(index, at) ? at : NOT_LENT);
+    if (!path.startsWith(prefix) || path.includes('/', prefix.length)) {
+      prefix = path.slice(0, path.lastIndexOf('/') + 1);
+      names = namesIn(prefix.slice(0, -1));
+    }
+    names.set(path.slice(prefix.length), isLendable(index, at) ? at : NOT_LENT);
   });
   return tracked;
 }
 
 function eachEntry(index: Buffer, visit: (path: string, at: number) => void): void {
+  const sharesPrefixes = index[7] === 4;
   const text = index.toString('latin1');
   let raw = '';
-  for (let left = entryCount(index), at = 12; left > 0 && at + FIELD.name + 2 < index.length; left--) {
-    const sharesPrefixes = index[7] === 4;
-    let start = at + FIELD.name + (index.readUInt16BE(at + FIELD.flags) & EXTENDED ? 2 : 0);
-    let dropped = raw.length;
+  for (let left = entryCount(index), at = 12; left > 0 && at + FIELD.name + 2 < text.length; left--) {
+    let start = at + FIELD.name + (text.charCodeAt(at + FIELD.flags) & EXTENDED ? 2 : 0);
+    let shared = '';
     if (sharesPrefixes) {
-      dropped = text.charCodeAt(start) & 0x7f;
+      let dropped = text.charCodeAt(start) & 0x7f;
       while (text.charCodeAt(start++) & 0x80) dropped = ((dropped + 1) << 7) | (text.charCodeAt(start) & 0x7f);
+      shared = raw.slice(0, raw.length - dropped);
     }
     const end = text.indexOf('\0', start);
     if (end < 0) return;
-    raw = raw.slice(0, raw.length - dropped) + text.slice(start, end);
-    visit(/[\x80-\xff]/.test(raw) ? Buffer.from(raw, 'latin1').toString() : raw, at);
+    raw = shared + text.slice(start, end);
+    visit(NOT_ASCII.test(raw) ? Buffer.from(raw, 'latin1').toString() : raw, at);
     at = sharesPrefixes ? end + 1 : at + ((end - at + 8) & ~7);
   }
 }
 
 const isLendable = (index: Buffer, at: number): boolean =>
-  (index.readUInt16BE(at + FIELD.flags) & DOUBTFUL) === 0 &&
-  index.readUInt32BE(at + FIELD.mode) >>> 12 === REGULAR_FILE &&
+  ((index[at + FIELD.flags] ?? 0) & DOUBTFUL) === 0 &&
+  (index[at + FIELD.mode + 2] ?? 0) >> 4 === REGULAR_FILE &&
   index.readUInt32BE(at + FIELD.size) <= LIMITS.fileBytes;
 
 /** Git keeps only the executable bit, so the other permissions are those of the file `now`, or the usual ones. */

@@ -3,14 +3,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as v from 'valibot';
 import { describeError } from '../../host/errors.ts';
 import { statePath, type Workspace } from '../../host/paths.ts';
-import { doubtfulFiles, readIndex, readIndexCopy } from './borrow.ts';
+import { type Doubts, doubtfulFiles, readIndex, readIndexCopy } from './borrow.ts';
 import { capture, stampFrom, statOf, unsaved } from './capture.ts';
 import { blobOf, type Content, ContentSchema, stampOf } from './content.ts';
 import { entryCount, lentContent, NOT_LENT, type Tracked, trackedIn } from './git-index.ts';
 import { ignoreRules } from './ignore-rules.ts';
 import { createBudget, LIMITS } from './limits.ts';
 import { parseRecord, readOwnFile, type Store, writeOwnFile } from './store.ts';
-import { childPath, isBookkeeping, listFolder, NESTED_GIT, type Node, nodeAt, setNode, type Tree } from './tree.ts';
+import { childPath, isBookkeeping, listFolder, NESTED_GIT, nodeAt, setNode, type Tree } from './tree.ts';
 import type { Watcher } from './watcher.ts';
 
 /** Up to this many tracked files, copying them is about as quick as starting git. */
@@ -21,8 +21,9 @@ const SLICE_MS = 8;
 const SETTLED_MS = 2_000;
 
 const CopiesSchema = v.array(v.tuple([v.string(), ContentSchema]));
+/** A folder, its names, and what each holds. Two lists are quicker to write than a pair for each name. */
 const FoldersSchema = v.array(
-  v.tuple([v.string(), v.array(v.tuple([v.string(), v.union([v.number(), ContentSchema])]))]),
+  v.tuple([v.string(), v.array(v.string()), v.array(v.union([v.number(), ContentSchema]))]),
 );
 
 export type SnapshotOptions = {
@@ -50,7 +51,7 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> 
   const job: Job = { ...options, tree, tracked, deadline: now + LIMITS.snapshotMs, pausedAt: now, isPartial: false };
 
   let gitTrouble = '';
-  let doubtful: Promise<string[] | undefined> | undefined;
+  let doubtful: Promise<Doubts | undefined> | undefined;
   if (index && entryCount(index.bytes) > FEW_FILES) {
     for (const folder of tracked.keys()) watcher.add(folder);
     const inTime = AbortSignal.any([signal, AbortSignal.timeout(LIMITS.snapshotMs / 2)]);
@@ -60,10 +61,14 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> 
     });
   }
   const untracked = await listWorkspace(job);
-  const distrusted = (await doubtful)?.filter((path) => typeof nodeAt(tree, path) === 'number');
-  await copyFiles(job, [...untracked, ...new Set(distrusted ?? indexedPaths(tree))], distrusted !== undefined);
+  const { touched, converted } = (await doubtful) ?? { touched: [], converted: indexedPaths(tree) };
+  // A file that was only touched may still equal git's copy. Its hash will tell.
+  const mayBeLent = new Set(touched);
+  for (const path of converted) mayBeLent.delete(path);
+  const distrusted = [...mayBeLent, ...converted].filter((path) => typeof nodeAt(tree, path) === 'number');
+  await copyFiles(job, [...untracked, ...new Set(distrusted)], mayBeLent);
 
-  const folders = [...tree.folders].map(([folder, names]) => [folder, [...names]]);
+  const folders = [...tree.folders].map(([folder, names]) => [folder, [...names.keys()], [...names.values()]]);
   writeOwnFile(join(scratch, 'tree.json'), JSON.stringify(folders));
   const shortfall = `This folder holds more than a checkpoint can copy, so undo may not restore all that commands change. List large folders in .gitignore.${gitTrouble}`;
   return { tree, shortfall: job.isPartial ? shortfall : undefined };
@@ -74,7 +79,9 @@ export function loadSnapshot(root: string, store: Store, scratch: string): Tree 
   const folders = parseRecord(FoldersSchema, readOwnFile(join(scratch, 'tree.json')));
   if (!folders) return undefined;
   const tree = emptyTree(root, store, readIndexCopy(scratch));
-  for (const [folder, names] of folders) tree.folders.set(folder, new Map<string, Node>(names));
+  for (const [folder, names, nodes] of folders) {
+    tree.folders.set(folder, new Map(nodes.map((node, at) => [names[at] ?? '', node])));
+  }
   return tree;
 }
 
@@ -131,7 +138,7 @@ const indexedPaths = ({ folders }: Tree): string[] =>
   );
 
 /** Smallest first, so that the limits leave out data and not source code. Earlier turns' copies are used again. */
-async function copyFiles(job: Job, paths: string[], canBorrow: boolean): Promise<void> {
+async function copyFiles(job: Job, paths: string[], mayBeLent: Set<string>): Promise<void> {
   const { tree, store } = job;
   const copiesPath = statePath(job.workspace, 'checkpoints', 'copies.json');
   const earlier = new Map(parseRecord(CopiesSchema, readOwnFile(copiesPath)));
@@ -143,7 +150,7 @@ async function copyFiles(job: Job, paths: string[], canBorrow: boolean): Promise
   for (const { path, stats } of files.sort((a, b) => (a.stats?.size ?? 0) - (b.stats?.size ?? 0))) {
     if (Date.now() - job.pausedAt > SLICE_MS) await pause(job);
     const node = nodeAt(tree, path);
-    const lent = canBorrow && typeof node === 'number' ? lentContent(tree.index, node).blob : undefined;
+    const lent = mayBeLent.has(path) && typeof node === 'number' ? lentContent(tree.index, node).blob : undefined;
     const copy = earlier.get(path);
     const blob = stats && copy && stampOf(copy) === stampFrom(stats) ? blobOf(copy) : undefined;
 
