@@ -50,7 +50,7 @@ function rule(finding: Finding, needs: Need[], context: PolicyContext): Ruling {
   const { subject } = finding;
   const leaves = subject?.kind === 'shell' && needs.includes('outside');
   const denied = subject && denyingRule(leaves ? { ...subject, kind: 'outside' } : subject, context);
-  if (denied) return { ...finding, decision: 'refuse', reason: `the deny rule "${denied}" forbids it` };
+  if (denied) return { ...finding, decision: 'refuse', final: true, reason: `the deny rule "${denied}" forbids it` };
   if (finding.unreadable) return { ...finding, decision: 'refuse' };
 
   const unheld = finding.unproven && !context.sandboxed && RISKS.indexOf(finding.risk) < RISKS.indexOf('gated');
@@ -86,6 +86,11 @@ function needsOf(findings: Finding[], { sandboxed }: PolicyContext): Need[] {
   return needs.has('outside') ? ['outside'] : [...needs].sort();
 }
 
+/** A deny rule outranks plan mode as the reason to give, since leaving plan mode would not help. */
+function weight({ decision, final, risk, unproven }: Ruling): number {
+  return DECISIONS.indexOf(decision) * 100 + (final ? 10 : 0) + RISKS.indexOf(risk) * 2 + (unproven ? 1 : 0);
+}
+
 function explain(rulings: Ruling[]): string {
   const reasons = [...new Set(rulings.map(({ reason }) => readable(reason)))];
   const more = reasons.length - MOST_REASONS;
@@ -96,8 +101,6 @@ function explain(rulings: Ruling[]): string {
 export function judge(effects: Effect[], context: PolicyContext): Verdict {
   const findings = effects.flatMap((effect) => findingsOf(effect, context));
   const needs = needsOf(findings, context);
-  const weight = ({ decision, risk, unproven }: Ruling): number =>
-    DECISIONS.indexOf(decision) * 100 + RISKS.indexOf(risk) * 10 + (unproven ? 1 : 0);
   const rulings = findings
     .map((finding) => share(rule(finding, needs, context), needs, context))
     .sort((a, b) => weight(b) - weight(a));

@@ -7,6 +7,10 @@ export const GLOB = '\uE001';
 
 export const isUnknown = (word: string): boolean => word.includes(UNKNOWN);
 export const isGlob = (word: string): boolean => word.includes(GLOB);
+/** `*` could match a file named `--output=x`. */
+export const couldBecomeOption = (word: string): boolean => /^(-[^=]*)?\uE001/.test(word);
+/** The text with its wildcards live, as if it had been typed without quotes. */
+export const asGlob = (text: string): string => text.replace(/(?<!\uE001)[*?[]/g, `${GLOB}$&`);
 export const withoutGlobMarks = (word: string): string => word.replaceAll(GLOB, '');
 export const readable = (text: string): string => withoutGlobMarks(text).replaceAll(UNKNOWN, '…');
 

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { UserError } from '../host/errors.ts';
 import type { CommandSubject, PolicyContext, Subject } from './finding.ts';
 import { programName, withoutGlobMarks } from './marks.ts';
 import { fold, holds, withSlashes } from './places.ts';
@@ -65,8 +66,7 @@ const coversPath = (glob: string, path: string): boolean => matchesPath(posix.jo
 
 function deniesPath(pattern: string, path: string, tree: boolean, context: PolicyContext): boolean {
   // Claude Code reads `/src` from the project's root, so a deny rule holds in both senses.
-  const spellings = pattern.startsWith('/') ? [pattern, `.${pattern}`] : [pattern];
-  const globs = spellings.map((spelling) => absoluteGlob(spelling, context));
+  const globs = [pattern, `./${pattern}`].map((spelling) => absoluteGlob(spelling, context));
   // Subjects have their links resolved, so a rule that names a link has to follow it.
   const targets = globs.map((glob) => glob.replace(/^[^*?]+(?=\/|$)/, (fixed) => context.realPath(fixed)));
   return [...globs, ...targets]
@@ -95,6 +95,11 @@ export function isAllowed(subject: Subject, context: PolicyContext): boolean {
 export function denyingRule(subject: Subject, context: PolicyContext): string | undefined {
   return context.deny.find((source) => {
     const rule = parseRule(source);
+    // A mistyped allow rule only costs a question, but a mistyped deny rule would protect nothing.
+    if (rule.kind === 'shell' && /^\w+ ?\(/.test(rule.pattern)) {
+      const forms = '"git push", "read(secrets)", "edit(*.lock)", "web(example.com)" or "mcp__server"';
+      throw new UserError('settings', `The deny rule "${source}" is not understood. Write it like ${forms}.`);
+    }
     if (rule.kind !== subject.kind && rule.kind !== INCLUDED[subject.kind]) return false;
     if (!rule.pattern) return true;
     if ('words' in subject) return deniesCommand(rule, subject);

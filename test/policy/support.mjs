@@ -9,6 +9,7 @@ export const MODES = ['plan', 'normal', 'auto'];
 const LINKS = {
   [`${ROOT}/out-link`]: `${HOME}/work/other`,
   [`${ROOT}/key-link`]: `${HOME}/.ssh/deploy`,
+  [`${ROOT}/deep-link`]: `${ROOT}/src/a/b`,
   [`${ROOT}/root-link`]: ROOT,
   [`${ROOT}/linked/.env`]: `${ROOT}/config/values`,
 };

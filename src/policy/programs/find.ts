@@ -1,4 +1,4 @@
-import { GLOB, isGlob, isUnknown, UNKNOWN, withoutGlobMarks } from '../marks.ts';
+import { asGlob, GLOB, isGlob, isUnknown, UNKNOWN } from '../marks.ts';
 import { type Behaviour, type Call, type Inner, READS_ONLY, type Touch, touching } from './behaviour.ts';
 
 const RUNS = /^-(exec|execdir|ok|okdir)$/;
@@ -14,7 +14,7 @@ function selection(starts: string[], tests: string[]): string[] {
   const isNarrowed = tests.some((test, index) => index > lastBranch && NARROWS.test(test) && isPlain(index));
   const names = tests
     .filter((_, index) => /^-i?name$/.test(tests[index - 1] ?? '') && isPlain(index - 1))
-    .map((name) => withoutGlobMarks(name).replace(/[*?[]/g, `${GLOB}$&`));
+    .map((name) => asGlob(name));
   const selected = isNarrowed ? (names.length > 0 ? names : [`matches${UNKNOWN}`]) : [`${GLOB}*`];
   return starts.flatMap((start) => selected.map((name) => `${start}/${name}`));
 }
@@ -43,7 +43,7 @@ export function findBehaviour({ program, args }: Call): Behaviour | undefined {
   }
   const onlyLists = runs.length === 0 && touches.length === starts.length;
   const isLiteral = !args.some((arg) => REACHES_FURTHER.test(arg) || isUnknown(arg) || isGlob(arg));
-  const prints = [...selection(starts, tests)].map((path) => (isGlob(path) ? path : `${path}${GLOB}`)).join('\n');
+  const prints = selection(starts, tests).join('\n');
   if (onlyLists && isLiteral) return { ...READS_ONLY, touches, prints };
-  return { risk: 'read', reason: 'runs find', unproven: true, touches, runs, prints, answersForInner: true };
+  return { risk: 'read', reason: 'runs find', unproven: true, touches, runs, prints };
 }

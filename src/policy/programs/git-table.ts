@@ -33,6 +33,10 @@ const LISTING = '-l --list --contains --no-contains --merged --no-merged --point
 const REF_FORMAT = '--sort --format';
 const MESSAGE = '-m --message --author --date';
 
+/** Any other operand is the name of a new branch or tag. */
+const onlyLists = ({ operands, has, surelyHas }: Options): boolean =>
+  operands.length === 0 || (surelyHas(LISTING) && !has('--no-list --no-points-at'));
+
 export const GIT_SUBCOMMANDS = byName<Subcommand>({
   'log show diff whatchanged shortlog rev-list': {
     valued: '-S -G -n --grep --author --since --until --output',
@@ -50,21 +54,22 @@ export const GIT_SUBCOMMANDS = byName<Subcommand>({
   },
   branch: {
     valued: REF_FORMAT,
-    action({ has, operands }) {
+    action(options) {
+      const { has } = options;
       if (has('-u --set-upstream-to --unset-upstream --edit-description')) return 'configure';
       const changes = has('-d -D -m -M -c -C -f --delete --move --copy --force');
-      return changes || (operands.length > 0 && !has(LISTING)) ? 'write' : 'read';
+      return changes || !onlyLists(options) ? 'write' : 'read';
     },
   },
   tag: {
     valued: `${REF_FORMAT} ${MESSAGE}`,
-    action: ({ has, operands }) => (has('-d --delete') || (operands.length > 0 && !has(LISTING)) ? 'write' : 'read'),
+    action: (options) => (options.has('-d --delete') || !onlyLists(options) ? 'write' : 'read'),
   },
   config: {
     action({ has, operands }) {
       const reads = has('-l --list --get --get-all --get-regexp') || /^(get|list)$/.test(operands[0] ?? '');
       const readsOne =
-        operands.length === 1 && operands[0] !== 'edit' && !has('-e --edit --unset-all --remove-section');
+        operands.length === 1 && operands[0] !== 'edit' && !has('-e --edit --unset --unset-all --remove-section');
       // The personal config can hold tokens, so only a harmless key is proven.
       const isHarmless = operands.length === 1 && /^(user|core|branch|init)\.[\w.]+$/.test(operands[0] ?? '');
       if (!reads && !readsOne) return 'configure';
@@ -97,7 +102,7 @@ export const GIT_SUBCOMMANDS = byName<Subcommand>({
   },
   clean: {
     valued: '-e --exclude',
-    action: ({ has }) => (has('-n --dry-run') && !has('--no-dry-run') ? 'read' : 'discard'),
+    action: ({ has, surelyHas }) => (surelyHas('-n --dry-run') && !has('--no-dry-run') ? 'read' : 'discard'),
   },
   reset: discardsWith('--hard --merge'),
   'read-tree': discardsWith('-u'),
@@ -106,7 +111,7 @@ export const GIT_SUBCOMMANDS = byName<Subcommand>({
   rm: { action: ({ has }) => (has('-f --force') && !has('--cached') ? 'discard' : 'write') },
   restore: {
     valued: '-s --source',
-    action: ({ has }) => (has('-S --staged') && !has('-W --worktree') ? 'write' : 'discard'),
+    action: ({ has, surelyHas }) => (surelyHas('-S --staged') && !has('-W --worktree') ? 'write' : 'discard'),
   },
   checkout: {
     valued: '-b -B --orphan',

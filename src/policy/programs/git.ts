@@ -1,4 +1,4 @@
-import { isGlob, isUnknown } from '../marks.ts';
+import { couldBecomeOption, isUnknown } from '../marks.ts';
 import { type Behaviour, type Call, type Inner, READS_ONLY, type Touch, touching } from './behaviour.ts';
 import { GIT_SUBCOMMANDS, type GitAction } from './git-table.ts';
 import { type Options, readOptions } from './options.ts';
@@ -22,7 +22,8 @@ const GLOBAL_VALUED = '-C -c --git-dir --work-tree --namespace --config-env';
 const GLOBAL_UNSAFE = '-p --paginate --git-dir --work-tree --exec-path --config-env --bare --help';
 const HARMLESS_SETTING = /^(color\.\w+=\w+|core\.quotepath=\w+|core\.pager=(cat)?|user\.(name|email)=.*)$/i;
 /** Options of reading commands that run programs or read other files. */
-const REACHES_FURTHER = '--ext-diff --show-signature --contents --help --exclude-from --ignore-revs-file -O -X';
+const REACHES_FURTHER =
+  '--ext-diff --no-index --show-signature --contents --help --exclude-from --ignore-revs-file -O -X';
 /** Options that name a program to run, which an allow rule for the subcommand did not have in mind. */
 const NAMES_PROGRAM = '--upload-pack --receive-pack --exec';
 const SHOWS_NAMES_ONLY = /^(status|ls-files|ls-tree|check-ignore|check-attr|rm|reset|restore|clean)$/;
@@ -68,7 +69,7 @@ export function gitBehaviour({ program, args: all, root, exists }: Call): Behavi
 
   const settings = globals.values('-c');
   const isSteered = globals.has(GLOBAL_UNSAFE) || !settings.every((setting) => HARMLESS_SETTING.test(setting));
-  const isLiteral = !all.some((arg) => isUnknown(arg) || isGlob(arg.charAt(0)));
+  const isLiteral = !all.some((arg) => isUnknown(arg) || couldBecomeOption(arg)) && !options.isAmbiguous;
   if (action === 'read' && (isSteered || !isLiteral || options.has(`${REACHES_FURTHER} --output`))) action = 'unproven';
   const namesProgram = options.has(NAMES_PROGRAM);
   return {

@@ -18,12 +18,20 @@ const ACTION = String.raw`(?:[pdq=]|s/${PATTERN}/(?:[^/\\\n]|\\.)*/[gpiI\d]*)`;
 /** Only printing, deleting and replacing: sed's `w`, `r` and `e` reach files and programs. */
 const PRINTING_SED = new RegExp(String.raw`^(?:(?:${ADDRESS}(?:,\+?${ADDRESS})?!? ?)?${ACTION}(?:; ?|$))+$`);
 
+const isPrintingScript = (script: string): boolean => script.length < 1000 && PRINTING_SED.test(script);
+
+/** GNU and BSD sed disagree about other options, and about any that follow an operand. */
+function hasPlainOptions(args: string[]): boolean {
+  const { operands } = readOptions(args, '-e', true);
+  return args.every((arg) => !arg.startsWith('-') || (/^-[nEr]*e?$/.test(arg) && !operands.includes(arg)));
+}
+
 export function scriptedBehaviour(call: Call): Behaviour | undefined {
   const program = SCRIPTED.get(call.program);
   if (!program) return undefined;
   const options = readOptions(call.args, program.valued);
   // BSD sed takes its backup suffix as a word of its own: `sed -i '' …`.
-  const files = options.operands.filter(Boolean);
+  const files = options.operands.filter((word) => word !== '' || !options.has(program.inPlace));
   const scripts = options.has(program.given) ? options.values(program.given) : files.splice(0, 1);
   const unknown = unknownProgram({ ...call, args: scripts.map((script) => ` ${script}`) });
   if (options.has(program.inPlace)) {
@@ -36,10 +44,7 @@ export function scriptedBehaviour(call: Call): Behaviour | undefined {
   }
   const touches = touching('read', files);
   const isLiteral = !call.args.some((arg) => isGlob(arg) || isUnknown(arg));
-  const onlyPrints =
-    call.program.endsWith('sed') &&
-    !options.has('-f --file') &&
-    scripts.every((script) => script.length < 1000 && PRINTING_SED.test(script));
+  const onlyPrints = call.program.endsWith('sed') && hasPlainOptions(call.args) && scripts.every(isPrintingScript);
   return onlyPrints && isLiteral
     ? { ...READS_ONLY, touches }
     : { ...unknown, touches: [...touches, ...(unknown.touches ?? [])] };

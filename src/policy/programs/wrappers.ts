@@ -1,6 +1,6 @@
 import { isGlob, isUnknown, UNKNOWN, withoutGlobMarks } from '../marks.ts';
 import { type Behaviour, byName, type Call, type Inner, READS_ONLY, unknownProgram } from './behaviour.ts';
-import { readOptions } from './options.ts';
+import { type Options, readOptions } from './options.ts';
 
 /** A program that runs the rest of its arguments as a command. */
 type Wrapper = {
@@ -13,12 +13,19 @@ type Wrapper = {
   folder?: string;
   /** Options whose value is a script. */
   script?: string;
+  /** As in `su root -c …` and `flock file -c …`. */
+  scriptAfterOperand?: true;
   /** It joins its operands into a script. */
   joins?: true;
+  /** It picks the program from the project's packages, so a rule names the two together. */
+  isRunner?: true;
 };
 
-const PACKAGE_RUNNER: Wrapper = { valued: '-p -c -w --package --call --workspace --filter', script: '-c --call' };
-const SUPERUSER: Wrapper = { valued: '-u -g -h -p -C -D -c --user --group --command', script: '-c --command' };
+const PACKAGE_RUNNER: Wrapper = {
+  valued: '-p -c -w --package --call --workspace --filter',
+  script: '-c --call',
+  isRunner: true,
+};
 
 const WRAPPERS = byName<Wrapper>({
   env: {
@@ -36,16 +43,23 @@ const WRAPPERS = byName<Wrapper>({
   'nohup setsid busybox unbuffer caffeinate chronic cross-env shx xvfb-run': {},
   ionice: { valued: '-c -n' },
   'taskset chrt': { skip: 1 },
-  flock: { valued: '-w -E -c', skip: 1, script: '-c' },
+  flock: { valued: '-w -E', skip: 1, scriptAfterOperand: true },
   'strace ltrace': { valued: '-e -o -p -s' },
   watch: { valued: '-n --interval', joins: true },
   'eval trap': { joins: true },
-  'sudo doas pkexec su run0': SUPERUSER,
+  'sudo doas pkexec run0': { valued: '-u -g -h -p -C -D --user --group' },
+  su: { valued: '-c --command', skip: 1, script: '-c --command', scriptAfterOperand: true },
   'npx bunx pnpx npm:exec npm:x pnpm:exec pnpm:dlx yarn:exec yarn:dlx bun:x': PACKAGE_RUNNER,
-  'uvx uv:run poetry:run pipenv:run pdm:run pipx:run bundle:exec': { valued: '-p --with --python --from --project' },
+  'uvx uv:run poetry:run pipenv:run pdm:run pipx:run bundle:exec': {
+    valued: '-p --with --python --from --project',
+    isRunner: true,
+  },
 });
 
 const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'ksh', 'ash'];
+
+/** Its arguments are judged as the command that they are, not as file names. */
+const starter = (call: Call): Behaviour => unknownProgram({ ...call, args: [], input: '' });
 
 /** Names that `xargs` adds come from its input. */
 function xargsRuns({ args, input }: Call): Inner[] {
@@ -62,48 +76,53 @@ function shellBehaviour(call: Call): Behaviour {
   if (script === undefined) return unknownProgram(call);
   const runs = [{ script: withoutGlobMarks(script), args: has('-c') ? operands.slice(2) : operands }];
   // Other shells read the same text differently.
-  const isPlain = /^(ba)?sh$/.test(call.program) && /^-[elu]*c$/.test(call.args[0] ?? '') && operands.length === 1;
+  const readsLikeBash = call.program === 'bash' || (call.program === 'sh' && !/[$\\{(]|&>|\[\[/.test(script));
+  const isPlain = readsLikeBash && /^-[elu]*c$/.test(call.args[0] ?? '') && operands.length === 1;
   if (isPlain && !isUnknown(script) && !isGlob(script)) return { ...READS_ONLY, runs };
-  return { ...unknownProgram({ ...call, args: [], input: '' }), runs };
+  return { ...starter(call), runs };
+}
+
+/** The script that a wrapper was given in place of a command, if any. `rest` is what follows its own arguments. */
+function scriptOf(
+  { script = '', scriptAfterOperand, joins }: Wrapper,
+  options: Options,
+  rest: string[],
+): string | undefined {
+  const late = scriptAfterOperand && options.operands[1] === '-c' ? options.operands[2] : undefined;
+  const given = options.values(script);
+  return late ?? (joins || given.length > 0 ? [...given, ...rest].join(' ') : undefined);
+}
+
+function wrapping(wrapper: Wrapper, args: string[], call: Call): Behaviour {
+  const options = readOptions(args, wrapper.valued, true);
+  const rest = options.operands.slice(wrapper.skip);
+  const folder = options.values(wrapper.folder ?? '').at(-1);
+  const script = scriptOf(wrapper, options, rest);
+  if (script !== undefined) return { ...starter(call), runs: [{ script: withoutGlobMarks(script), folder }] };
+
+  const start = [...rest, ''].findIndex((word) => !/^\w+=/.test(word));
+  const words = rest.slice(start);
+  const runs = [{ words, variables: rest.slice(0, start), folder }];
+  // With no command, env prints the environment.
+  if (words.length === 0) return starter(call);
+  const isHarmless = (word: string): boolean =>
+    !isUnknown(word) && !isGlob(word) && (!word.startsWith('-') || wrapper.harmless?.test(word) === true);
+  if (wrapper.harmless && args.slice(0, -rest.length).every(isHarmless)) return { ...READS_ONLY, runs };
+  const depth = call.args.length - words.length + 2;
+  return {
+    ...starter(call),
+    reason: `runs ${call.program} ${words[0]}`,
+    runs,
+    depth,
+    answersForInner: wrapper.isRunner,
+  };
 }
 
 export function wrapperBehaviour(call: Call): Behaviour | undefined {
-  const { program } = call;
+  const { program, args } = call;
   if (SHELLS.includes(program)) return shellBehaviour(call);
-  const unknown = unknownProgram({ ...call, args: [], input: '' });
-  if (program === 'xargs') return { ...unknown, runs: xargsRuns(call), answersForInner: true };
-  if (program === 'command' && /^-[vV]$/.test(call.args[0] ?? '')) return READS_ONLY;
-
-  const wrapper = WRAPPERS.get(program) ?? WRAPPERS.get(`${program}:${call.args[0]}`);
-  if (!wrapper) return undefined;
-  const args = call.args.slice(WRAPPERS.has(program) ? 0 : 1);
-  const options = readOptions(args, wrapper.valued, true);
-  const rest = options.operands.slice(wrapper.skip);
-  const own = args.slice(0, args.length - rest.length);
-  const folder = options.values(wrapper.folder ?? '').at(-1);
-  // `su root -c …` and `flock file -c …` put the option after an operand.
-  const scripts =
-    wrapper.script && rest.indexOf('-c') <= (program === 'su' ? 1 : 0)
-      ? readOptions(args, wrapper.valued, !rest.includes('-c')).values(wrapper.script)
-      : [];
-  if (wrapper.joins || scripts.length > 0) {
-    const script = [...scripts, ...(wrapper.joins || program === 'env' ? rest : [])].join(' ');
-    return { ...unknown, runs: [{ script: withoutGlobMarks(script), folder }] };
-  }
-
-  const variables = rest.splice(
-    0,
-    Math.max(
-      0,
-      rest.findIndex((word) => !/^\w+=/.test(word)),
-    ),
-  );
-  const runs = [{ words: rest, variables, folder }];
-  const isHarmless = (word: string): boolean =>
-    !isUnknown(word) && !isGlob(word) && (!word.startsWith('-') || wrapper.harmless?.test(word) === true);
-  // With no command, env prints the environment.
-  if (wrapper.harmless && own.every(isHarmless) && /^[^=]+$/.test(rest[0] ?? '')) return { ...READS_ONLY, runs };
-  const depth = call.args.length - rest.length + 2;
-  const reason = `runs ${[program, ...rest.slice(0, 1)].join(' ')}`;
-  return { ...unknown, reason, runs, depth: rest.length > 0 ? depth : undefined, answersForInner: true };
+  if (program === 'xargs') return { ...starter(call), runs: xargsRuns(call) };
+  if (program === 'command' && /^-[vV]$/.test(args[0] ?? '')) return READS_ONLY;
+  const wrapper = WRAPPERS.get(program) ?? WRAPPERS.get(`${program}:${args[0]}`);
+  return wrapper && wrapping(wrapper, args.slice(WRAPPERS.has(program) ? 0 : 1), call);
 }

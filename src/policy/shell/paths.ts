@@ -24,7 +24,7 @@ export function locate(folder: string, word: string, context: PolicyContext): st
   if (text.length > LONGEST_PATH || text.split('/').length > 64) return join(context.root, UNKNOWN);
   if (!text.includes('..')) return realPath(resolve(folder, text), context);
   const pieces = withSlashes(text).split(/(?<=^|\/)(?=\.\.(?:\/|$))/);
-  return pieces.reduce((path, piece) => realPath(resolve(path, piece), context), folder);
+  return pieces.reduce((path, piece) => realPath(resolve(path, piece), context), realPath(folder, context));
 }
 
 /** A word need not be a usable path at all, and then the command fails on it by itself. */
@@ -127,8 +127,12 @@ export function touchFindings(touch: Touch, folder: string, context: CommandCont
   return findings;
 }
 
-/** Where `cd` leads. Once the folder is unknown, only an absolute path makes it known again. */
-export function enter(folder: string, word: string, context: PolicyContext): string {
+/**
+ * Where entering a folder leads. Unlike the kernel, `cd` takes `..` back along the way that it came.
+ * Once the folder is unknown, only an absolute path makes it known again.
+ */
+export function enter(folder: string, word: string, context: PolicyContext, as: 'cd' | 'kernel' = 'kernel'): string {
   if (isUnknown(folder) && !isAbsolute(word)) return folder;
-  return word.startsWith(UNKNOWN) || word === '-' ? join(context.root, UNKNOWN) : locate(folder, word, context);
+  if (word.startsWith(UNKNOWN) || word === '-' || word.length > LONGEST_PATH) return join(context.root, UNKNOWN);
+  return as === 'cd' ? resolve(folder, withoutGlobMarks(word)) : locate(folder, word, context);
 }

@@ -3,7 +3,7 @@ import { isGlob, isUnknown } from '../marks.ts';
 import { type Analysis, inEveryFolder, noteUnproven } from './analysis.ts';
 import { touchFindings } from './paths.ts';
 import { inEveryCase, type Scope } from './scope.ts';
-import { expandValue, expandWord, joinParts, type Values } from './words.ts';
+import { expandValue, expandWord, joinParts, usesOutput, type Values } from './words.ts';
 
 function textOf(redirect: Redirection, values: Values): string | undefined {
   if (redirect.type === 'HereString') return redirect.target && expandValue(redirect.target, values);
@@ -30,7 +30,7 @@ export function judgeRedirects(
     const access = redirect.operator.includes('>') ? 'write' : 'read';
     inEveryFolder(analysis, folders, (folder) => {
       for (const word of inEveryCase(scope, folder, outputs, (values) => expandWord(target, values)).flat()) {
-        if (isUnknown(word) || isGlob(word))
+        if (isUnknown(word) || isGlob(word) || usesOutput(target.parts))
           noteUnproven(analysis, 'opens a file whose name is known only at run time');
         // To the shell, `-` is a file like any other.
         const opened = touchFindings({ access, word: word === '-' ? './-' : word }, folder, context);

@@ -2,11 +2,11 @@ import type { Assignment, Command, SyntaxNode } from 'unbash';
 import { UNKNOWN } from '../marks.ts';
 import type { Behaviour, Inner } from '../programs/behaviour.ts';
 import { type Analysis, inEveryFolder, merge, type Outcome, spend, staying } from './analysis.ts';
-import { enter } from './paths.ts';
+import { enter, touchFindings } from './paths.ts';
 import { judgeRedirects } from './redirects.ts';
 import { assign, inEveryCase, type Scope, withArguments } from './scope.ts';
-import { CHANGES_FOLDER, folderWord, judgeStep, type Step } from './step.ts';
-import { expandValue, expandWord, TooComplex, type Values } from './words.ts';
+import { CHANGES_FOLDER, destination, judgeStep, type Step } from './step.ts';
+import { expandValue, expandWord, TooComplex, usesOutput, type Values } from './words.ts';
 
 /** How a step hands a script or a function's body back to the walk over the syntax tree. */
 export type Walk = (source: string | SyntaxNode, folders: string[], scope: Scope, analysis: Analysis) => Outcome;
@@ -31,10 +31,8 @@ function rememberVariables({ words, variables, input }: Step, scope: Scope): voi
 
 function runInner(inner: Inner, step: Step, scope: Scope, analysis: Analysis, walk: Walk): Outcome {
   const folder = inner.folder === undefined ? step.folder : enter(step.folder, inner.folder, analysis.context);
-  const entered = inner.folder === undefined ? [] : ['cd', inner.folder];
-  analysis.findings.push(
-    ...judgeStep({ ...step, words: entered, variables: [] }, analysis.start, analysis.context).findings.slice(1),
-  );
+  if (folder !== step.folder)
+    analysis.findings.push(...touchFindings({ access: 'list', word: '.' }, folder, analysis.context));
   const deeper = { ...scope, depth: scope.depth + 1, input: undefined };
   if ('words' in inner) {
     return runStep({ ...step, words: inner.words, variables: inner.variables ?? [], folder }, deeper, analysis, walk);
@@ -70,7 +68,7 @@ function runStep(step: Step, scope: Scope, analysis: Analysis, walk: Walk): Outc
     return walk(body, [folder], inner, analysis);
   }
   if (CHANGES_FOLDER.test(name)) {
-    return { ok: [enter(folder, folderWord(words, analysis.context), analysis.context)], failed: [folder] };
+    return { ok: [destination(step, analysis.context)], failed: [folder] };
   }
   const [inner] = runInners(behaviour, step, scope, analysis, walk);
   if (inner && SAME_SHELL.test(name)) return inner;
@@ -81,14 +79,16 @@ function runStep(step: Step, scope: Scope, analysis: Analysis, walk: Walk): Outc
 export function runCommand(node: Command, folders: string[], scope: Scope, analysis: Analysis, walk: Walk): Outcome {
   const input = judgeRedirects(node.redirects, folders, scope, analysis);
   const outcomes: Outcome[] = [];
+  const words = [...(node.name ? [node.name] : []), ...node.args];
+  const isComputed = words.some((word) => word.type === 'Word' && usesOutput(word.parts));
   inEveryFolder(analysis, folders, (folder) => {
     const steps = inEveryCase(scope, folder, analysis.outputs, (values) => ({
       variables: node.prefix.flatMap((item) => (item.type === 'Assignment' ? [assignmentText(item, values)] : [])),
-      words: [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
+      words: words.flatMap((word) =>
         word.type === 'Word' ? expandWord(word, values) : [assignmentText(word, values)],
       ),
     }));
-    for (const step of steps) outcomes.push(runStep({ ...step, folder, input }, scope, analysis, walk));
+    for (const step of steps) outcomes.push(runStep({ ...step, folder, input, isComputed }, scope, analysis, walk));
   });
   return {
     ok: merge(...outcomes.map(({ ok }) => ok)),

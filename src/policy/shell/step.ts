@@ -6,31 +6,38 @@ import { describe } from '../programs/describe.ts';
 import { type CommandContext, enter, isScratch, locate, touchFindings } from './paths.ts';
 
 /** One program with its final arguments, in one folder. */
-export type Step = { words: string[]; variables: string[]; folder: string; input?: string };
+export type Step = {
+  words: string[];
+  variables: string[];
+  folder: string;
+  input?: string;
+  /** Some of its words are the output of another command. */
+  isComputed?: boolean;
+};
 
 const HARMLESS_VARIABLE =
   /^((LC_[A-Z]+|LANG|TZ|CI|NO_COLOR|FORCE_COLOR|TERM|COLUMNS|NODE_ENV)=[\w.-]*|(GIT_)?PAGER=(cat)?)$/;
-const SYSTEM_PROGRAM = /^(\/usr)?(\/bin\/)?[\w.+:[-]+$/;
+const SYSTEM_PROGRAM = /^((\/usr)?\/bin\/)?[\w.+:[-]+$/;
 
 export const CHANGES_FOLDER = /^(cd|pushd|popd)$/;
 
-export function folderWord([program, ...args]: string[], { home }: CommandContext): string {
-  if (program === 'popd') return '-';
-  return args.find((arg) => !/^-[LPe-]$/.test(arg)) ?? home;
+/** Where `cd`, `pushd` or `popd` leads. */
+export function destination({ words: [program, ...args], folder }: Step, context: CommandContext): string {
+  const word = program === 'popd' ? '-' : (args.find((arg) => !/^-[LPe-]$/.test(arg)) ?? context.home);
+  return enter(folder, word, context, args.includes('-P') ? 'kernel' : 'cd');
 }
 
-function behaviourOf({ words, folder, input }: Step, context: CommandContext): Behaviour {
+function behaviourOf(step: Step, context: CommandContext): Behaviour {
+  const { words, folder, input } = step;
   const [name = '', ...args] = words;
   if (words.length === 0) return READS_ONLY;
   if (name === 'pwd') return { ...READS_ONLY, prints: folder };
   if (CHANGES_FOLDER.test(name)) {
-    const word = folderWord(words, context);
-    const unproven = name !== 'cd' || word === '-' || isUnknown(word) || isGlob(word);
-    return {
-      ...READS_ONLY,
-      ...(unproven && { unproven, reason: 'changes folder' }),
-      touches: touching('list', [word]),
-    };
+    const target = destination(step, context);
+    const touches = touching('list', [target]);
+    const isPlain =
+      name === 'cd' && args.length < 2 && !/^-/.test(args[0] ?? '') && !isUnknown(target) && !args.some(isGlob);
+    return isPlain ? { ...READS_ONLY, touches } : { risk: 'read', reason: 'changes folder', unproven: true, touches };
   }
   const exists = (word: string): boolean => context.exists?.(locate(folder, word, context)) ?? /\.[a-z]+$/i.test(word);
   return describe({ program: programName(name), args, input, root: context.root, exists });
@@ -65,13 +72,17 @@ export function judgeStep(
   let behaviour = behaviourOf(step, context);
   const { enters = [], touches = [] } = behaviour;
   const folder = enters.reduce((from, word) => enter(from, word, context), step.folder);
-  if (programName(name ?? '') === 'git') behaviour = inRepository(behaviour, folder, start, context);
+  if (programName(name ?? '') === 'git')
+    behaviour = inRepository(behaviour, locate(folder, '.', context), start, context);
 
   // `PATH=. ls` and `./ls` are not the ls that the tables describe.
   const variables = step.variables.filter((variable) => !HARMLESS_VARIABLE.test(variable));
-  const isAltered = variables.length > 0 || (name !== undefined && !SYSTEM_PROGRAM.test(name));
+  const isAltered = step.isComputed || variables.length > 0 || (name !== undefined && !SYSTEM_PROGRAM.test(name));
   const { risk, needs, depth, pinned } = behaviour;
-  const altered = name === undefined ? 'sets a variable' : `runs ${[...variables, name].join(' ')}`;
+  const altered =
+    name === undefined
+      ? 'sets a variable'
+      : `runs ${[...variables, name].join(' ')}${step.isComputed ? ' on the output of a command' : ''}`;
   const reason = isAltered && !behaviour.unproven ? altered : behaviour.reason;
   const subject: CommandSubject = { kind: 'shell', variables, words, depth, pinned };
   const entered = enters.length > 0 ? touching('list', ['.']) : [];

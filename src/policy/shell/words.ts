@@ -1,5 +1,5 @@
 import type { Word, WordPart } from 'unbash';
-import { GLOB, UNKNOWN, withoutGlobMarks } from '../marks.ts';
+import { asGlob, GLOB, UNKNOWN } from '../marks.ts';
 
 export type Values = {
   variable(name: string): string;
@@ -12,8 +12,6 @@ const BREAK = '\uE002';
 const MOST_WORDS = 256;
 
 export class TooComplex extends Error {}
-
-const markGlobs = (text: string): string => withoutGlobMarks(text).replace(/[*?[]/g, `${GLOB}$&`);
 
 /** `a{b,c}` as `ab` and `ac`. Ranges, and braces with quotes or variables inside, stay unknown. */
 function expandBraces(text: string): string[] {
@@ -53,19 +51,19 @@ function choicesOf(part: WordPart, values: Values, quoted: boolean): string[] {
     case 'Literal':
     case 'SingleQuoted':
     case 'AnsiCQuoted':
-      return [part.value];
+      return [part.value.replaceAll(BREAK, UNKNOWN)];
     case 'DoubleQuoted':
     case 'LocaleString':
       return [joinParts(part.parts, values)];
     case 'Glob':
       return [GLOB + part.value];
     case 'ExtendedGlob':
-      return part.operator === '!' ? [`${GLOB}*`] : part.pattern.split('|').map(markGlobs);
+      return part.operator === '!' ? [`${GLOB}*`] : part.pattern.split('|').map(asGlob);
     case 'BraceExpansion':
       return /[$`\\]/.test(part.text)
         ? [UNKNOWN]
         : expandBraces(part.text.replace(/["']/g, '')).map(
-            (word) => markGlobs(word) + (/["']/.test(part.text) ? GLOB : ''),
+            (word) => asGlob(word) + (/["']/.test(part.text) ? GLOB : ''),
           );
     case 'ProcessSubstitution':
       return ['/dev/fd/63'];
@@ -74,7 +72,7 @@ function choicesOf(part: WordPart, values: Values, quoted: boolean): string[] {
     default: {
       const value = valueOfPart(part, values);
       if (part.text === '$@' || part.text === '${@}') return [value.replaceAll('\n', BREAK)];
-      return [quoted ? value : value.replace(/(?<!\uE001)[*?[]/g, `${GLOB}$&`).replace(/\s+/g, BREAK)];
+      return [quoted ? value : asGlob(value).replace(/\s+/g, BREAK)];
     }
   }
 }
@@ -92,6 +90,11 @@ function expandTilde(text: string, source: string, values: Values): string {
   if (user === undefined || !/^(\w+=)?[~{]/.test(source)) return text;
   const folder = user === '' ? values.variable('HOME') : user === '+' ? values.variable('PWD') : `/home/${user}`;
   return name + folder + text.slice(name.length + 1 + user.length);
+}
+
+/** What a command prints is worked out well enough to spot a danger, but not to prove that there is none. */
+export function usesOutput(parts: readonly WordPart[] = []): boolean {
+  return parts.some((part) => part.type === 'CommandExpansion' || ('parts' in part && usesOutput(part.parts)));
 }
 
 /** The value of an assignment, which is neither split nor matched against files. */
