@@ -1,4 +1,4 @@
-import { appendFileSync, chmodSync, existsSync, rmSync, symlinkSync } from 'node:fs';
+import { appendFileSync, chmodSync, existsSync, linkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProject } from '../support/project.mjs';
@@ -116,6 +116,16 @@ test('what a background command does after its call has returned is left alone',
     },
   ]);
   expect(receipt.files).toEqual([]);
+});
+
+test('hard links stay linked, and one that a command made is not written through', async () => {
+  const project = await createProject({ files: { a: 'a\n', b: 'b\n', c: 'c\n' } });
+  linkSync(project.path('a'), project.path('twin'));
+  const before = contentsOf(project.root);
+  await turn(project, [{ shell: 'echo x >> a; ln -f b c' }]);
+  await succeeds(project, 'undo', '-y');
+  expect(contentsOf(project.root)).toEqual(before);
+  expect(['a', 'b'].map((name) => statSync(project.path(name)).nlink)).toEqual([2, 1]);
 });
 
 test('a file tool is covered for ignored files and outside the workspace', async () => {

@@ -3,8 +3,8 @@ import { dirname, join, resolve } from 'node:path';
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
 import { draftBeside, replaceFile } from '../../host/replace-file.ts';
-import { stampFrom, statOf } from './capture.ts';
-import { type Change, type Content, stampOf } from './content.ts';
+import { capture, isSameInode, statOf } from './capture.ts';
+import { ABSENT, type Change, type Content, isSame } from './content.ts';
 import { obstacleAbove } from './plan.ts';
 import { isInReach } from './reach.ts';
 import type { Store } from './store.ts';
@@ -14,14 +14,12 @@ const DRAFT = /^\.devstation-[0-9a-z]+\.tmp$/;
 
 /** Carries out a plan's steps, which are sorted by path. Each file is replaced in one move. */
 export function applySteps(workspace: Workspace, store: Store, steps: Change[]): void {
-  const checked = (path: string, expected: Content | undefined): string => {
+  const holds = (path: string, expected: Content): boolean => {
     const absolute = resolve(workspace.root, path);
-    const stats = statOf(absolute);
-    const holds =
-      expected?.kind === 'folder'
-        ? stats?.isDirectory()
-        : (stats && stampFrom(stats)) === (expected && stampOf(expected));
-    if (holds && !obstacleAbove(workspace, absolute)) return absolute;
+    return !obstacleAbove(workspace, absolute) && isUnchanged(store, absolute, expected);
+  };
+  const checked = (path: string, expected: Content): string => {
+    if (holds(path, expected)) return resolve(workspace.root, path);
     throw new UserError('changed', `${path} changed just now, so it was left alone.`);
   };
   const changesKind = ({ before, after }: Change): boolean => before.kind !== after.kind;
@@ -30,8 +28,11 @@ export function applySteps(workspace: Workspace, store: Store, steps: Change[]):
     if (before.kind !== 'absent') (before.kind === 'folder' ? rmdirSync : unlinkSync)(checked(path, before));
   }
   for (const step of steps) {
-    if (step.after.kind === 'absent') continue;
-    write(store, checked(step.path, changesKind(step) ? undefined : step.before), step.after);
+    const { path, before, after } = step;
+    const expected = changesKind(step) ? ABSENT : before;
+    // A hard link to an earlier step's file is done already.
+    if (after.kind === 'absent' || (!holds(path, expected) && holds(path, after))) continue;
+    write(store, checked(path, expected), after);
   }
   // Last, since a folder may be read-only.
   for (const { path, after } of steps.toReversed()) {
@@ -50,15 +51,21 @@ export async function removeDrafts(workspace: Workspace, steps: Change[]): Promi
   }
 }
 
+function isUnchanged(store: Store, path: string, expected: Content): boolean {
+  const current = capture(store, path);
+  return expected.kind === 'folder' ? current.kind === 'folder' : isSame(current, expected);
+}
+
 function write(store: Store, path: string, content: Content): void {
   mkdirSync(content.kind === 'folder' ? path : dirname(path), { recursive: true });
   if (content.kind !== 'file' && content.kind !== 'link') return;
   const bytes = store.read(content.blob);
   if (!bytes) throw new UserError('no-checkpoint', `The saved copy of ${path} is gone.`);
-  if (content.kind === 'file') replaceFile(path, bytes, content.mode);
-  else {
-    const draft = draftBeside(path);
-    symlinkSync(bytes, draft);
-    renameSync(draft, path);
-  }
+  const stats = statOf(path);
+  // After `ln -f other path`, writing through the link would overwrite the other file.
+  const isNewLink = stats !== undefined && stats.nlink > 1 && !isSameInode(content.stamp, stats);
+  const target = content.kind === 'link' || isNewLink ? draftBeside(path) : path;
+  if (content.kind === 'file') replaceFile(target, bytes, content.mode);
+  else symlinkSync(bytes, target);
+  if (target !== path) renameSync(target, path);
 }

@@ -1,4 +1,14 @@
-import { closeSync, constants, lstatSync, openSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  lstatSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+} from 'node:fs';
+import { resolve } from 'node:path';
 import { errorCode } from '../../host/errors.ts';
 import { ABSENT, type Content, type UnsavedReason } from './content.ts';
 import { type Budget, LIMITS } from './limits.ts';
@@ -25,6 +35,9 @@ export function statOf(path: string): Stats | undefined {
 
 export const stampFrom = ({ ino, size, ctimeMs }: Stats): string => `${ino}:${size}:${ctimeMs}`;
 
+/** Git's index keeps the low 32 bits of an inode number, so only those are compared. */
+export const isSameInode = (stamp: string, { ino }: Stats): boolean => Number.parseInt(stamp, 10) >>> 0 === ino >>> 0;
+
 export const unsaved = (reason: UnsavedReason, stats: Stats | undefined): Content => ({
   kind: 'unsaved',
   reason,
@@ -34,7 +47,7 @@ export const unsaved = (reason: UnsavedReason, stats: Stats | undefined): Conten
 /** Describes what is at `path`, and copies its bytes to the store. */
 export function capture(store: Store, path: string, { budget, lent }: CaptureOptions = {}): Content {
   const stats = statOf(path);
-  if (!stats) return ABSENT;
+  if (!stats || isSpeltOtherwise(path, stats)) return ABSENT;
   const mode = stats.mode & 0o7777;
   if (stats.isDirectory()) return { kind: 'folder', mode };
   if (stats.size > (budget ? LIMITS.fileBytes : LIMITS.editedFileBytes)) return unsaved('oversized', stats);
@@ -48,6 +61,13 @@ export function capture(store: Store, path: string, { budget, lent }: CaptureOpt
   if (blob === lent) return { kind: 'file', blob, mode, stamp, borrowedSize: bytes.length };
   if (lent && budget?.(stats.size) === false) return unsaved('limit', stats);
   return { kind: 'file', blob: store.save(bytes, blob), mode, stamp };
+}
+
+/** Where letter case is ignored, `a` still answers after `mv a A`, and undo would take the one file for two. */
+function isSpeltOtherwise(path: string, stats: Stats): boolean {
+  if (process.platform === 'linux' || stats.isSymbolicLink()) return false;
+  const [asked, found] = [resolve(path).normalize(), realpathSync.native(path).normalize()];
+  return asked !== found && asked.toLowerCase() === found.toLowerCase();
 }
 
 function bytesAt(path: string, stats: Stats): Buffer | undefined {

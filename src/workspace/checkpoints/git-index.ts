@@ -9,7 +9,7 @@ export const NOT_LENT = -1;
 /** Folder, then name, then where the entry starts in the index, or NOT_LENT. */
 export type Tracked = Map<string, Map<string, number>>;
 
-const FIELD = { ctime: 0, ctimeNanos: 4, mode: 24, size: 36, blob: 40, flags: 60, name: 62 };
+const FIELD = { ctime: 0, ctimeNanos: 4, inode: 20, mode: 24, size: 36, blob: 40, flags: 60, name: 62 };
 const EXTENDED = 0x40;
 // Assumed unchanged, left out of a sparse checkout, only announced with `add -N`, or in a merge conflict.
 const DOUBTFUL = 0xf0;
@@ -79,7 +79,7 @@ export function lentContent(index: Buffer, at: number, now?: Stats): FileContent
     kind: 'file',
     blob: index.toString('hex', at + FIELD.blob, at + FIELD.flags),
     mode: now && keepsMode ? now.mode & 0o7777 : usual,
-    stamp: '',
+    stamp: String(index.readUInt32BE(at + FIELD.inode)),
     borrowedSize: index.readUInt32BE(at + FIELD.size),
   };
 }

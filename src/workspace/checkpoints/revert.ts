@@ -46,5 +46,5 @@ function revertChange(store: Store, { before, after }: Change, current: Content)
   if (!oldBytes || !common || !now) return { outcome: 'lost', cause: 'missing' };
   const merged = mergeBytes(common, now, oldBytes);
   if (!merged) return { outcome: 'conflict', cause: 'edited' };
-  return to({ kind: 'file', blob: store.save(merged), mode, stamp: '' }, true);
+  return to({ kind: 'file', blob: store.save(merged), mode, stamp: before.stamp }, true);
 }
