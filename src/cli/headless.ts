@@ -24,7 +24,7 @@ async function humanFront(context: CommandContext) {
     questions &&
     (async (request, signal) => {
       const { askApproval } = await import('../terminal/approval.ts');
-      view.suspend();
+      await view.suspend();
       return askApproval(questions, request, signal).finally(() => view.resume());
     });
   async function answerText({ answer, outcome }: Receipt): Promise<string> {
