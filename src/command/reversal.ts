@@ -52,7 +52,9 @@ export async function carryOut(context: CommandContext, writer: Writer, reversal
       `${message} Run ${direction} again to finish, or ${direction === 'undo' ? 'redo' : 'undo'} to go back.`,
     );
   }
-  const history = movesHistory ? ` The conversation is ${direction === 'undo' ? 'rewound' : 'back'} too.` : '';
+  // The session shows a rewind by itself.
+  const history =
+    movesHistory && !context.session ? ` The conversation is ${direction === 'undo' ? 'rewound' : 'back'} too.` : '';
   const headline = `${style.green('✔')} ${done} ${turnsInWords(turns)}: ${plural(outcome.files.length, 'file')} changed.${history}`;
   return {
     data: { turns, ...outcome, [direction === 'undo' ? 'rewound' : 'restored']: movesHistory },
