@@ -11,8 +11,8 @@ export async function openSession({ args, terminal: options, ...setup } = {}) {
 }
 
 export async function messagesOf({ server }, number) {
-  await expect.poll(() => server.main.length).toBeGreaterThanOrEqual(number);
-  return server.main[number - 1].body.messages;
+  await expect.poll(() => server.requests.length).toBeGreaterThanOrEqual(number);
+  return server.requests[number - 1].body.messages;
 }
 
 export const idle = (terminal) => expect.poll(() => terminal.cursor().line).toContain('/ commands');

@@ -33,7 +33,7 @@ test.each(['escape', 'ctrl+c'])('%s stops the turn and its command, and nothing 
   terminal.press(key);
   await terminal.shows('› steering\n  queued\n  draft');
   expect(project.events().at(-1)).toMatchObject({ type: 'turn.ended', outcome: 'interrupted' });
-  expect(project.server.main).toHaveLength(1);
+  expect(project.server.requests).toHaveLength(1);
 });
 
 test('Shift+Tab and Ctrl-O cycle the mode, also in the middle of a turn', async () => {
@@ -133,12 +133,15 @@ test('a conversation that is open elsewhere can be followed or forked', async ()
   terminal.send('one');
   await terminal.shows('First.');
   const [id] = project.ids();
-  const second = openTerminal(project, ['resume', id]);
+  const second = openTerminal(project);
+  second.send(`/resume ${id}`);
   await second.answer('is open in another terminal', 'enter');
   await second.shows('First.');
   terminal.send('two');
   await second.shows('Watched.');
   second.press('escape');
+  await idle(second);
+  second.send(`/resume ${id}`);
   await second.answer(/Watched[\s\S]*is open in another terminal/, 'down', 'enter');
   await second.shows('(fork)');
   expect(project.ids()).toHaveLength(2);
