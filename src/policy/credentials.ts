@@ -65,13 +65,14 @@ export const HOME_CREDENTIALS = [
   'Library/Cookies',
 ];
 
-const CREDENTIAL_MATCHERS = CREDENTIAL_GLOBS.map(nameMatcher);
+// These globs are our own and hold one star at most, so a regular expression is safe, and quicker.
+const CREDENTIAL_NAME = new RegExp(
+  `^(${CREDENTIAL_GLOBS.join('|').replace(/[.?*!]/g, (sign) => ({ '.': '\\.', '?': '.', '*': '.*' })[sign] ?? '^')})$`,
+  'is',
+);
 const TYPICAL_NAMES = ['.env', '.env.local', '.env.production', 'id_rsa', 'id_ed25519', '.netrc'];
 
-export function isCredentialName(name: string): boolean {
-  const folded = name.toLowerCase();
-  return CREDENTIAL_MATCHERS.some((matches) => matches(folded));
-}
+export const isCredentialName = (name: string): boolean => CREDENTIAL_NAME.test(name);
 
 /** Whether a shell glob picks out credential files, as `.e*` and `*.pem` do and a bare `*` does not. */
 export function aimsAtCredentials(glob: string): boolean {

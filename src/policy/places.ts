@@ -11,9 +11,8 @@ export const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 export function fold(path: string): string {
   return withSlashes(path)
     .toLowerCase()
-    .split('/')
-    .map((name) => name.replace(/::\$\w+$/, '').replace(/(?<=[^. ])[. ]+$/, ''))
-    .join('/');
+    .replace(/::\$\w+(?=\/|$)/g, '')
+    .replace(/(?<=[^. /])[. ]+(?=\/|$)/g, '');
 }
 
 /** The way from a folder down to a path, '' for the folder itself. Both are normalised and have forward slashes. */
@@ -26,11 +25,21 @@ export function routeFrom(folder: string, path: string): string | undefined {
 export const holds = (folder: string, path: string): boolean =>
   routeFrom(withSlashes(folder), withSlashes(path)) !== undefined;
 
-const isListed = (list: string[], route: string | undefined): boolean =>
-  route !== undefined && list.some((entry) => holds(entry.toLowerCase(), route));
+/** A test for whether a folded route is one of these paths or lies under one. */
+function listing(paths: string[]): (route: string | undefined) => boolean {
+  const prefixes = paths.map((path) => `${path.toLowerCase()}/`);
+  return (route) => {
+    const whole = `${route ?? ''}/`;
+    return prefixes.some((prefix) => whole.startsWith(prefix));
+  };
+}
+
+const isCredentialStore = listing(HOME_CREDENTIALS);
+const isProtectedInWorkspace = listing(PROTECTED_PATHS);
+const isProtectedInHome = listing(HOME_PROTECTED_PATHS);
 
 export const isHomeCredential = (path: string, { home }: PolicyContext): boolean =>
-  isListed(HOME_CREDENTIALS, routeFrom(fold(home), fold(path)));
+  isCredentialStore(routeFrom(fold(home), fold(path)));
 
 /** Whether a folder has one of the home folder's credential stores somewhere under it. */
 export const holdsHomeCredentials = (folder: string, { home }: PolicyContext): boolean =>
@@ -52,8 +61,7 @@ export function placeOf(path: string, context: PolicyContext): Place {
   if (parts.some((name) => SETTINGS_PATHS.includes(name))) return 'settings';
   if (parts.includes('.git')) return 'git';
   if (!inside) return 'outside';
-  const isProtected =
-    isListed(PROTECTED_PATHS, route) || isListed(HOME_PROTECTED_PATHS, routeFrom(fold(context.home), folded));
+  const isProtected = isProtectedInWorkspace(route) || isProtectedInHome(routeFrom(fold(context.home), folded));
   return isProtected ? 'protected' : 'workspace';
 }
 

@@ -17,6 +17,14 @@ const oneOf =
   (word: string): boolean =>
     names.some((name) => (name.includes('*') ? matchesStars(name, word) : name === word));
 
+const rowsByProgram = new Map<string, typeof ROWS>();
+
+function rowsFor(program: string): typeof ROWS {
+  const rows = rowsByProgram.get(program) ?? ROWS.filter(({ programs }) => oneOf(programs)(program));
+  rowsByProgram.set(program, rows);
+  return rows;
+}
+
 const DOWNLOADERS = new Map([
   [
     'curl',
@@ -49,8 +57,8 @@ export function gatedBehaviour(call: Call): Behaviour | undefined {
   const program = call.program.replace(/^(python|pip)[\d.]+$/, '$1');
   const isBareYarn = program === 'yarn' && call.args.every((arg) => arg.startsWith('-'));
   const args = isBareYarn ? [...call.args, 'install'] : call.args;
-  for (const { behaviour, programs, words, options } of ROWS) {
-    const end = oneOf(programs)(program) ? subcommandEnd(args, words.map(oneOf)) : undefined;
+  for (const { behaviour, words, options } of rowsFor(program)) {
+    const end = subcommandEnd(args, words.map(oneOf));
     const afterOption = options ? args.findIndex(oneOf(options)) + 1 : undefined;
     if (end === undefined || afterOption === 0) continue;
     // For `gh` and its like, one approval should not cover every subcommand.

@@ -1,5 +1,6 @@
 import type { Effect } from '../effects.ts';
 import type { Finding, PolicyContext } from '../finding.ts';
+import { holds } from '../places.ts';
 import { FRESH_TEMPORARY } from '../programs/describe.ts';
 import { type Analysis, noteUnproven } from './analysis.ts';
 import { type CommandContext, touchFindings } from './paths.ts';
@@ -14,7 +15,7 @@ const BUDGET = 20_000;
 const unreadable = (reason: string): Finding[] => [{ risk: 'gated', reason, unreadable: true }];
 
 function analyse({ command, cwd }: CommandEffect, context: CommandContext): Finding[] {
-  const findings = touchFindings({ access: 'list', word: '.' }, cwd, context).filter(({ risk }) => risk !== 'read');
+  const findings = holds(context.root, cwd) ? [] : touchFindings({ access: 'list', word: '.' }, cwd, context);
   const analysis: Analysis = { context, start: cwd, findings, outputs: new Map(), budget: BUDGET };
   const variables = new Map([
     ['HOME', [context.home]],

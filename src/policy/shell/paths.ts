@@ -114,8 +114,8 @@ export function touchFindings(touch: Touch, folder: string, context: CommandCont
   // Deleting or moving a link leaves its target alone.
   const name = basename(withoutGlobMarks(word));
   const takesLink = /^(delete|move)/.test(access) && !word.endsWith('/') && !/^\.\.?$/.test(name);
-  const written = join(locate(folder, dirname(word), context), name);
-  const path = takesLink ? written : locate(folder, word, context);
+  const written = resolve(folder, withoutGlobMarks(word));
+  const path = takesLink ? join(locate(folder, dirname(word), context), name) : locate(folder, word, context);
   const changes = !/^(list|read|search|mention)$/.test(access);
   // A link named .env is as secret as its target.
   const paths = path !== written && placeOf(written, context) === 'credentials' ? [path, written] : [path];
