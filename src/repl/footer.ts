@@ -13,7 +13,7 @@ export type FooterState = Prompt & { standing: Standing; working: boolean; waiti
 
 export const MARK_WIDTH = 2;
 const WAITING_SHOWN = 3;
-const IDLE_HINTS = ['/ commands', '@ files', '! shell', 'Shift+Tab modes', 'Ctrl-J new line'];
+const IDLE_HINTS = ['Say what to do', '/ commands', '@ files', '! shell', 'Shift+Tab modes', 'Ctrl-J new line'];
 const WORKING_HINTS = ['Esc stops', 'Enter steers', 'Tab queues'];
 
 /** As many of the hints as fit. */

@@ -43,9 +43,9 @@ function commandMenu(typed: string, sources: Sources): Menu {
     ...named((name) => name.startsWith(typed)),
   ];
   const guessed = [...named((name) => name === nearest), ...named((name) => inOrder(typed, name))];
-  const entries = [...new Set(certain.length > 0 ? certain : guessed)].map(({ name, args, summary }) => ({
+  const entries = [...new Set(certain.length > 0 ? certain : guessed)].map(({ name, aliases, args, summary }) => ({
     label: `/${name}${args ? ` ${args}` : ''}`,
-    summary,
+    summary: aliases ? `${summary} (also /${aliases.join(', /')})` : summary,
     insert: `/${name} `,
     sends: !args?.startsWith('<'),
   }));

@@ -42,17 +42,14 @@ export function createStage(view: View, signal: AbortSignal): Stage {
     return result;
   }
 
-  const ask = <Answer>(question: () => Promise<Answer>): Promise<Answer> =>
-    aside(() => question().finally(() => process.stdout.write('\n')));
-
   return {
     view,
     aside,
     say,
     questions: {
-      choose: (message, choices, options) => ask(() => asked.choose(message, choices, { signal, ...options })),
-      pick: (message, choices, options) => ask(() => asked.pick(message, choices, { signal, ...options })),
-      text: (message, options) => ask(() => asked.text(message, { signal, ...options })),
+      choose: (message, choices, options) => aside(() => asked.choose(message, choices, { signal, ...options })),
+      pick: (message, choices, options) => aside(() => asked.pick(message, choices, { signal, ...options })),
+      text: (message, options) => aside(() => asked.text(message, { signal, ...options })),
     },
     echo(text) {
       if (isFullSession()) say(userLines({ type: 'user.message', ts: '', text }, look()).join('\n'));

@@ -3,7 +3,7 @@ import type { Choice, Questions } from './questions.ts';
 
 type Reply = ApprovalAnswer['answer'] | 'instead';
 
-/** Asks about a request that is already on the screen. Undefined when the user backs out. */
+/** The transcript shows the request before this, and the answer after it. Undefined when the user backs out. */
 export async function askApproval(
   questions: Questions,
   { critical, scope }: ApprovalRequest,
@@ -16,10 +16,14 @@ export async function askApproval(
     { value: 'no', label: 'No', key: 'n' },
     { value: 'instead', label: 'No, and say what to do instead' },
   ];
+  const options = { signal, fleeting: true };
   for (;;) {
-    const answer = await questions.choose<Reply>('Allow this?', choices, { initial: critical ? 'no' : 'yes', signal });
+    const answer = await questions.choose<Reply>('Allow this?', choices, {
+      ...options,
+      initial: critical ? 'no' : 'yes',
+    });
     if (answer !== 'instead') return answer && { answer };
-    const feedback = await questions.text('What should it do instead?', { signal });
+    const feedback = await questions.text('What should it do instead?', options);
     if (feedback !== undefined) return { answer: 'no', feedback: feedback || undefined };
     if (signal.aborted) return undefined;
   }

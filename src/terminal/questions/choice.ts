@@ -6,4 +6,9 @@ export type Choice<Value> = {
   key?: string;
 };
 
-export type AskOptions<Value> = { initial?: Value; signal?: AbortSignal };
+export type AskOptions<Value> = {
+  initial?: Value;
+  signal?: AbortSignal;
+  /** Erases the question once it is over, for a caller that shows the answer itself. */
+  fleeting?: boolean;
+};

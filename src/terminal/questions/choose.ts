@@ -17,11 +17,11 @@ const REDRAW: Key = { name: 'text', text: '' };
 export async function choose<Value>(
   message: string,
   choices: Choice<Value>[],
-  { initial, signal }: AskOptions<Value> = {},
+  options: AskOptions<Value> = {},
 ): Promise<Value | undefined> {
   let selected = Math.max(
     0,
-    choices.findIndex(({ value }) => value === initial),
+    choices.findIndex(({ value }) => value === options.initial),
   );
   let listening = false;
   let timer: NodeJS.Timeout | undefined;
@@ -43,7 +43,7 @@ export async function choose<Value>(
     widget.press(key);
   }
 
-  const widget = openWidget(signal, (key, passOn) => {
+  const widget = openWidget(options, (key, passOn) => {
     const named = key.name === 'text' ? choices.findIndex((choice) => choice.key === key.text.toLowerCase()) : -1;
     if (key.name === 'up' || key.name === 'down') move(key);
     else if (listening && (key.name === 'enter' || named !== -1)) {

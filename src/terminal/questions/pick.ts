@@ -39,11 +39,11 @@ function narrow(rows: Row[], typed: string): Row[] {
 export async function pick<Value>(
   message: string,
   choices: Choice<Value>[],
-  { initial, signal }: AskOptions<Value> = {},
+  options: AskOptions<Value> = {},
 ): Promise<Value | undefined> {
-  if (signal?.aborted || choices.length === 0) return undefined;
+  if (choices.length === 0) return undefined;
   // enquirer moves its cursor by one for each key, however much text the key holds.
-  const widget = openWidget(signal, ({ name, text }) => {
+  const widget = openWidget(options, ({ name, text }) => {
     if (name === 'text' || name === 'paste') for (const unit of text.slice(0, 200)) widget.press({ name, text: unit });
     else if (KEYS.includes(name)) widget.press({ name, text });
   });
@@ -55,7 +55,7 @@ export async function pick<Value>(
   }));
   const labelWidth = Math.min(Math.floor(columns() * 0.6), Math.max(...rows.map((row) => widthOf(row.message))));
   const limit = Math.max(1, Math.min(MOST_ROWS, (widget.output.rows || 24) - 3));
-  const start = choices.findIndex(({ value }) => value === initial);
+  const start = choices.findIndex(({ value }) => value === options.initial);
 
   const picker: Picker = new AutoComplete({
     stdin: widget.input,

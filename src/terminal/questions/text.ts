@@ -4,13 +4,13 @@ import { style } from '../style.ts';
 import type { AskOptions } from './choice.ts';
 import { openWidget } from './widget.ts';
 
-export async function text(message: string, { initial, signal }: AskOptions<string> = {}): Promise<string | undefined> {
-  const widget = openWidget(signal);
+export async function text(message: string, options: AskOptions<string> = {}): Promise<string | undefined> {
+  const widget = openWidget(options);
   const answer = await clackText({
     ...widget,
     message: style.bold(inertLine(message)),
     placeholder: ' Enter sends · Esc backs out',
-    initialValue: initial && inertLine(initial),
+    initialValue: inertLine(options.initial ?? ''),
   });
   widget.close();
   return isCancel(answer) ? undefined : answer.trim();
