@@ -74,7 +74,7 @@ describe('files', () => {
 
   test('a protected name that was free stays free, and nothing is left in the project', async () => {
     const { run, path, read } = scratchShell({ git: false });
-    const { notes } = await run('echo code > .envrc; git init -q; touch kept');
+    const { notes } = await run('echo code > .envrc; git init -q; chmod 500 .git; touch kept');
     expect(readdirSync(path('project')).sort()).toEqual(['.devstation', 'kept']);
     expect(notes).toHaveLength(2);
     expect(read(`project/${/moved to (\S+)\. /.exec(notes[1])[1]}/.envrc`)).toBe('code\n');

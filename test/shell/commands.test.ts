@@ -29,7 +29,8 @@ describe.each([
   });
 
   test('starts each command afresh in the working folder', async () => {
-    const { run, path } = scratchShell({ sandbox, files: { 'project/sub/a': '' }, root: 'project/sub' });
+    const files = { 'project/sub/a': '', 'home/.bashrc': 'A=bashrc' };
+    const { run, path } = scratchShell({ sandbox, files, root: 'project/sub' });
     await run('cd ..; export A=1; f() { :; }; set -e; umask 777; trap "echo trap" EXIT');
     const { output } = await run('pwd; echo "[$A]" $#; type f 2>/dev/null; jobs; wait; touch b; test -r b && echo ok');
     expect(output).toBe(`${path('project/sub')}\n[] 0\nok\n`);

@@ -1,7 +1,7 @@
 // A mount guards one existing file. It cannot guard a free name or a link, and it falls away when the file is
 // replaced from outside. These checks, made around each command, cover those cases.
-import { lstatSync, mkdtempSync, readlinkSync, renameSync, type Stats, symlinkSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { chmodSync, lstatSync, mkdtempSync, readlinkSync, renameSync, type Stats, symlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { displayPath, ensureStateFolder, isInside } from '../paths.ts';
 import type { Layout, Rule, Site } from './rules.ts';
 
@@ -45,6 +45,11 @@ export function createGuards(site: Site, wanted: Rule[], layout: Layout, mayCrea
   function setAside(path: string): string {
     const name = displayPath(workspace, path);
     const folder = mkdtempSync(join(ensureStateFolder(workspace, 'sessions', conversationId), 'set-aside-'));
+    // A command could otherwise keep it in place by taking away the right to write.
+    for (const part of [dirname(path), path]) {
+      const stats = lstatSync(part);
+      if (stats.isDirectory() && (stats.mode & 0o700) !== 0o700) chmodSync(part, stats.mode | 0o700);
+    }
     renameSync(path, join(folder, basename(path)));
     const place = displayPath(workspace, folder);
     return `${name} can run code later, so the sandbox does not let commands create it. It was moved to ${place}. Tell the user, or pass outside: true.`;

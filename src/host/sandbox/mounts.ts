@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { realPath } from '../real-path.ts';
 import { pathFolders } from '../shell/programs.ts';
 import type { Scratch } from '../shell/scratch.ts';
+import { smallFile } from './repositories.ts';
 import { type Layout, type Rule, rulesOf } from './rules.ts';
 
 const SHARED_FOLDERS = ['/', '/tmp', '/var', '/var/tmp', '/run'];
@@ -57,7 +58,7 @@ export function mountArguments({ rules, pinned }: Layout, scratch: Scratch): { m
 function harmlessCopy(path: string, scratch: Scratch): string {
   const isNpm = basename(path) === '.npmrc';
   const copy = join(scratch.temporary(), isNpm ? 'npmrc' : 'empty');
-  const lines = isNpm ? readFileSync(path, 'utf8').split('\n') : [];
+  const lines = isNpm ? smallFile(path).split('\n') : [];
   writeFileSync(copy, lines.filter((line) => !NPM_LOGIN.test(line)).join('\n'));
   return copy;
 }

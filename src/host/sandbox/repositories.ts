@@ -30,8 +30,8 @@ export function findRepositories(root: string): string[] {
   return [...found];
 }
 
-/** Empty for what is not a file of a size that git would read. */
-function smallFile(path: string): string {
+/** Empty unless it is a readable file of at most 1 MB, which is also git's limit for a pointer. */
+export function smallFile(path: string): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     return stats?.isFile() && stats.size <= 2 ** 20 ? readFileSync(path, 'utf8') : '';

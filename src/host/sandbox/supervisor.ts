@@ -16,8 +16,13 @@ export type Supervisor = {
 };
 
 export const PIPES_INSIDE = '/run/devstation/pipes';
-/** Bash's arguments. A request is its length on one line, then that much shell code. */
-export const SUPERVISOR_ARGUMENTS = ['-c', 'while read -r _l && read -rN "$_l" _r; do eval "$_r"; done', 'bash'];
+/** A request is its length on one line, then that much code. Bash would read ~/.bashrc, as its input is a socket. */
+export const SUPERVISOR_ARGUMENTS = [
+  '--norc',
+  '-c',
+  'while read -r _l && read -rN "$_l" _r; do eval "$_r"; done',
+  'bash',
+];
 
 // Ours for the namespaces, and any that devstation's own parent left open.
 const CLOSE_INHERITED = 'for _r in /proc/self/fd/*; do _r=${_r##*/}; ((_r > 2)) && exec {_r}<&-; done';

@@ -83,7 +83,7 @@ function shellArguments({ command, input }: Launch, bash: string | undefined): s
   if (WINDOWS && !bash) return [process.env.ComSpec ?? 'cmd.exe', '/d', '/s', '/c', `"${command}"`];
   // One stream keeps errors in their place among the rest.
   const script = `exec 2>&1; ${WINDOWS ? withoutNulFiles(command) : command}`;
-  const shell = [bash ?? '/bin/sh', '-c', script, 'bash'];
+  const shell = [...(bash ? [bash, '--norc'] : ['/bin/sh']), '-c', script, 'bash'];
   // `cat` turns Node's socket into a real pipe, which /dev/stdin can open.
   return input === undefined || WINDOWS ? shell : ['/bin/sh', '-c', 'command -p cat | "$@"', 'sh', ...shell];
 }
