@@ -15,10 +15,10 @@ export type PolicyContext = {
   gitConfigTrusted: boolean;
   /** Resolves symbolic links, also in a path whose end does not exist. Passed in so that the policy stays pure. */
   realPath(path: string): string;
-  /** Tells `git checkout FILE` from `git checkout BRANCH`. */
-  exists?(path: string): boolean;
+  /** Tells a file from a word that looks like one, as in `git checkout NAME`. */
+  exists(path: string): boolean;
   /** Commands go to cmd.exe or a plain sh, which read the same text differently, so parsing proves nothing. */
-  lacksBash?: boolean;
+  lacksBash: boolean;
 };
 
 /** What a rule is matched against. */

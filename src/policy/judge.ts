@@ -8,8 +8,13 @@ import { commandFindings } from './shell/command.ts';
 
 export type { PolicyContext };
 
-/** `final`: no rule could lift it, so `always` is not on offer. */
-type Ruling = Finding & { decision: Verdict['decision']; final?: boolean };
+type Ruling = Finding & {
+  decision: Verdict['decision'];
+  /** No rule could lift it, so `always` is not on offer. */
+  final?: boolean;
+  /** What it would get only because another part needs it. */
+  shares?: Need;
+};
 
 const DECISIONS: Verdict['decision'][] = ['allow', 'ask', 'refuse'];
 const RISKS: Verdict['risk'][] = ['read', 'workspace', 'gated', 'critical'];
@@ -78,7 +83,7 @@ function share(ruling: Ruling, needs: Need[], context: PolicyContext): Ruling {
   if (ruling.decision === 'ask' && own.includes('git')) return ruling;
   if (ruling.decision === 'allow' && subject && isAllowed(subject, context)) return ruling;
   const risk = ruling.risk === 'critical' ? ruling.risk : 'gated';
-  return { ...ruling, subject, risk, decision: 'ask', reason: `${ruling.reason} ${NEED_WORDS[extra]}` };
+  return { ...ruling, subject, risk, decision: 'ask', shares: extra };
 }
 
 function needsOf(findings: Finding[], { sandboxed }: PolicyContext): Need[] {
@@ -91,10 +96,26 @@ function weight({ decision, final, risk, unproven }: Ruling): number {
   return DECISIONS.indexOf(decision) * 100 + (final ? 10 : 0) + RISKS.indexOf(risk) * 2 + (unproven ? 1 : 0);
 }
 
+function listed(phrases: string[], separator: string): string {
+  const distinct = [...new Set(phrases.map(readable))];
+  const more = distinct.length - MOST_REASONS;
+  return [...distinct.slice(0, MOST_REASONS), ...(more > 0 ? [`and ${more} more`] : [])].join(separator);
+}
+
+/** Such as "installs packages; also runs python, pytest with the network on". */
 function explain(rulings: Ruling[]): string {
-  const reasons = [...new Set(rulings.map(({ reason }) => readable(reason)))];
-  const more = reasons.length - MOST_REASONS;
-  return [...reasons.slice(0, MOST_REASONS), ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
+  const isBystander = ({ shares, needs, final }: Ruling): boolean => Boolean(shares && !needs?.length && !final);
+  const own = rulings
+    .filter((ruling) => !isBystander(ruling))
+    .map(({ reason, shares }) => (shares ? `${reason} ${NEED_WORDS[shares]}` : reason));
+  const bystanders = rulings.filter(isBystander);
+  const shares = bystanders[0]?.shares;
+  if (!shares) return listed(own, '; ');
+  const others = listed(
+    bystanders.map(({ reason }) => reason),
+    ', ',
+  ).replace(/(?<=runs [^,]+, )runs /g, '');
+  return `${own.length > 0 ? `${listed(own, '; ')}; also ` : ''}${others} ${NEED_WORDS[shares]}`;
 }
 
 /** Whether a call runs, asks or is refused. The strictest of its effects decides. */

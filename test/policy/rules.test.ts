@@ -84,7 +84,9 @@ describe('what one part is given', () => {
   });
 
   test('is named for every part in the question', () => {
-    expect(judgeCommand('./x && git push').reason).toBe('runs x outside the sandbox; pushes to a git remote');
+    expect(judgeCommand('./x && make && git push').reason).toBe(
+      'pushes to a git remote; also runs x, make outside the sandbox',
+    );
   });
 
   test('is shared among parts that each have a rule', () => {

@@ -13,7 +13,7 @@ const LINKS = {
   [`${ROOT}/root-link`]: ROOT,
   [`${ROOT}/linked/.env`]: `${ROOT}/config/values`,
 };
-const EXISTING = ['src', 'src/a.js', 'README.md', 'Makefile'].map((path) => `${ROOT}/${path}`);
+const EXISTING = ['src', 'src/a.js', 'README.md', 'Makefile', 'server.key'].map((path) => `${ROOT}/${path}`);
 
 export const contextWith = (changes) => ({
   mode: 'normal',
@@ -25,6 +25,7 @@ export const contextWith = (changes) => ({
   deny: [],
   readable: [`${HOME}/.devstation/skills`],
   gitConfigTrusted: true,
+  lacksBash: false,
   realPath(path) {
     const link = Object.keys(LINKS).find((name) => path === name || path.startsWith(`${name}/`));
     return link ? LINKS[link] + path.slice(link.length) : path;

@@ -30,6 +30,8 @@ export type Behaviour = Omit<Finding, 'subject'> & {
   runs?: Inner[];
   /** Leave to run it is leave to run what it starts, as with `npx vitest`. */
   answersForInner?: boolean;
+  /** A git command that affects nothing but the repository where it runs. */
+  staysInRepository?: boolean;
   /** Folders that it enters first, as with `git -C`. */
   enters?: string[];
   /** Its output, where the arguments tell. */

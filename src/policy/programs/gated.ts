@@ -55,7 +55,7 @@ function download(call: Call, online: Behaviour): Behaviour {
 export function gatedBehaviour(call: Call): Behaviour | undefined {
   // `python3.12` and `pip3`; `yarn` with no subcommand installs.
   const program = call.program.replace(/^(python|pip)[\d.]+$/, '$1');
-  const isBareYarn = program === 'yarn' && call.args.every((arg) => arg.startsWith('-'));
+  const isBareYarn = program === 'yarn' && call.args.every((arg) => arg.startsWith('--'));
   const args = isBareYarn ? [...call.args, 'install'] : call.args;
   for (const { behaviour, words, options } of rowsFor(program)) {
     const end = subcommandEnd(args, words.map(oneOf));

@@ -133,7 +133,7 @@ export const GIT_SUBCOMMANDS = byName<Subcommand>({
   'push send-pack': {
     valued: '-o --push-option',
     action({ has, operands }) {
-      const forces = has('-f -d --force --force-with-lease --force-if-includes --mirror --delete --prune');
+      const forces = has('-f -d --force --force-with-lease --mirror --delete --prune');
       return forces || operands.some((ref) => /^[+:]/.test(ref)) ? 'force' : 'push';
     },
   },

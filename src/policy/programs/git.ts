@@ -18,6 +18,7 @@ const ACTIONS: Record<GitAction, Behaviour> = {
   credentials: { risk: 'critical', reason: 'prints credentials', needs: ['outside'] },
 };
 
+const REACHES_REMOTE: GitAction[] = ['fetch', 'query', 'push', 'force', 'credentials'];
 const GLOBAL_VALUED = '-C -c --git-dir --work-tree --namespace --config-env';
 const GLOBAL_UNSAFE = '-p --paginate --git-dir --work-tree --exec-path --config-env --bare --help';
 const HARMLESS_SETTING = /^(color\.\w+=\w+|core\.quotepath=\w+|core\.pager=(cat)?|user\.(name|email)=.*)$/i;
@@ -77,6 +78,7 @@ export function gitBehaviour({ program, args: all, root, exists }: Call): Behavi
     unproven: action !== 'read',
     depth: namesProgram || name === 'config' ? all.length + 1 : all.length - args.length + 1,
     pinned: isSteered || namesProgram,
+    staysInRepository: !isSteered && !REACHES_REMOTE.includes(action),
     enters,
     touches: touchesOf(name, options),
     runs: runsOf(name.toLowerCase(), args, settings),

@@ -85,6 +85,8 @@ function lookFinding({ access, word }: Touch, path: string, context: CommandCont
   const finding = readFinding(path, context);
   const harmless: Finding = { risk: 'read', reason: 'only reads', subject: finding.subject };
   if (finding.risk === 'critical') {
+    // `process.env` and `config.key` are more often code than files.
+    if (access === 'mention' && /^\w[\w.]*$/.test(word) && !context.exists(path)) return harmless;
     if (access !== 'list') return finding;
     return holds(context.root, path)
       ? harmless

@@ -39,13 +39,13 @@ function behaviourOf(step: Step, context: CommandContext): Behaviour {
       name === 'cd' && args.length < 2 && !/^-/.test(args[0] ?? '') && !isUnknown(target) && !args.some(isGlob);
     return isPlain ? { ...READS_ONLY, touches } : { risk: 'read', reason: 'changes folder', unproven: true, touches };
   }
-  const exists = (word: string): boolean => context.exists?.(locate(folder, word, context)) ?? /\.[a-z]+$/i.test(word);
+  const exists = (word: string): boolean => context.exists(locate(folder, word, context));
   return describe({ program: programName(name), args, input, root: context.root, exists });
 }
 
 /** What git does depends on the repository that it finds, and on that repository's own config. */
 function inRepository(behaviour: Behaviour, folder: string, start: string, context: CommandContext): Behaviour {
-  if (isScratch(folder, context) && context.confined && !/remote|network|credentials/.test(behaviour.reason)) {
+  if (isScratch(folder, context) && context.confined && behaviour.staysInRepository) {
     return { ...behaviour, risk: 'read', reason: 'runs git', needs: [], unproven: true };
   }
   if (!context.gitConfigTrusted && behaviour.risk !== 'critical') {
