@@ -161,6 +161,6 @@ test.each([
     if (hasGit) git('add', '-A');
     await play(root, events, tally);
   });
-  await fc.assert(property, { seed: Number(process.env.S ?? 4), numRuns: numRuns * Number(process.env.M ?? 1) });
+  await fc.assert(property, { seed: 4, numRuns });
   for (const [outcome, count] of Object.entries(tally)) expect(count, outcome).toBeGreaterThan(0);
 });

@@ -6,8 +6,9 @@ import { join, resolve } from 'node:path';
 import type { GitOptions } from '../../host/git.ts';
 import { statOf } from './capture.ts';
 import type { Change } from './content.ts';
-import { lentContent, NOT_LENT, splitPath, type Tracked } from './git-index.ts';
+import { blobAt, NOT_LENT, sizeAt, type Tracked } from './git-index.ts';
 import { LIMITS } from './limits.ts';
+import { childPath } from './names.ts';
 import { readOwnFile, type Store } from './store.ts';
 
 export type Index = { bytes: Buffer; writtenAt: Date };
@@ -41,20 +42,18 @@ export type Doubts = { touched: string[]; converted: string[] };
 
 export async function doubtfulFiles(inquiry: Inquiry): Promise<Doubts> {
   const { root, signal } = inquiry;
-  const withAny = async (...attributes: string[]): Promise<string[]> => {
+  const filesWith = async (...attributes: string[]): Promise<Buffer> => {
     const withNone = `:(exclude,attr:${attributes.map((name) => `!${name}`).join(' ')})`;
-    return listed(await git(root, ['ls-files', '-z', '--', '.', withNone], { signal }));
+    return git(root, ['ls-files', '-z', '--', '.', withNone], { signal });
   };
   const filters = ['filter', 'working-tree-encoding', 'ident'];
   const convertedFiles = async (): Promise<string[]> => {
     const [autocrlf, marked] = await Promise.all([
       git(root, ['config', '--default', 'false', '--get', 'core.autocrlf'], { signal }),
-      withAny(...filters, 'text', 'eol', 'crlf'),
+      filesWith(...filters, 'text', 'eol', 'crlf'),
     ]);
-    const isOff = /^(false|no|off|0)$/i.test(autocrlf.toString().trim());
-    const suspects = isOff ? marked : listed(await git(root, ['ls-files', '-z'], { signal }));
-    if (suspects.length === 0) return [];
-    return (await Promise.all([withAny(...filters), resized(inquiry, suspects)])).flat();
+    if (marked.length === 0 && /^(false|no|off|0)$/i.test(autocrlf.toString().trim())) return [];
+    return (await Promise.all([filesWith(...filters).then(listed), resizedFiles(inquiry)])).flat();
   };
   const [touched, converted] = await Promise.all([touchedFiles(inquiry), convertedFiles()]);
   return { touched, converted };
@@ -81,16 +80,21 @@ async function touchedFiles({ root, scratch, index, signal }: Inquiry): Promise<
 }
 
 /** Converting line endings always changes a file's size, and the index holds the size on disk. */
-async function resized({ root, index, tracked, signal }: Inquiry, paths: string[]): Promise<string[]> {
-  const files = paths.flatMap((path) => {
-    const [folder, name] = splitPath(path);
-    const at = tracked.get(folder)?.get(name) ?? NOT_LENT;
-    return at === NOT_LENT ? [] : [{ path, ...lentContent(index.bytes, at) }];
-  });
-  const input = files.map(({ blob }) => `${blob}\n`).join('');
+async function resizedFiles({ root, index, tracked, signal }: Inquiry): Promise<string[]> {
+  let input = '';
+  for (const names of tracked.values()) {
+    for (const at of names.values()) if (at !== NOT_LENT) input += `${blobAt(index.bytes, at)}\n`;
+  }
   const output = await git(root, ['cat-file', '--buffer', '--batch-check=%(objectsize)'], { input, signal });
-  const sizes = output.toString().split('\n');
-  return files.filter(({ borrowedSize }, line) => sizes[line] !== String(borrowedSize)).map(({ path }) => path);
+  const sizes = output.toString().split('\n').values();
+  const resized: string[] = [];
+  for (const [folder, names] of tracked) {
+    for (const [name, at] of names) {
+      if (at !== NOT_LENT && Number(sizes.next().value) !== sizeAt(index.bytes, at))
+        resized.push(childPath(folder, name));
+    }
+  }
+  return resized;
 }
 
 /** Copies borrowed bytes into the store, where `git gc` cannot reach them. What git no longer has stays missing. */

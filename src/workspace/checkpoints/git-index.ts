@@ -2,6 +2,7 @@
 import type { Stats } from 'node:fs';
 import type { FileContent } from './content.ts';
 import { LIMITS } from './limits.ts';
+import { splitPath } from './names.ts';
 
 /** A tracked path whose bytes the index does not vouch for. */
 export const NOT_LENT = -1;
@@ -19,12 +20,8 @@ const NOT_ASCII = /[\x80-\xff]/;
 export const entryCount = (index: Buffer): number =>
   index.length > 12 && index.toString('latin1', 0, 4) === 'DIRC' ? index.readUInt32BE(8) : 0;
 
-export function splitPath(path: string): [folder: string, name: string] {
-  const slash = path.lastIndexOf('/');
-  return [path.slice(0, Math.max(0, slash)), path.slice(slash + 1)];
-}
-
-export function trackedIn(index: Buffer): Tracked {
+/** `pause` is awaited every few milliseconds. */
+export async function trackedIn(index: Buffer, pause: () => Promise<void>): Promise<Tracked> {
   const tracked: Tracked = new Map();
   const namesIn = (folder: string): Map<string, number> => {
     if (!tracked.has(folder)) {
@@ -36,7 +33,7 @@ export function trackedIn(index: Buffer): Tracked {
   // Entries are sorted, so most share their folder with the one before.
   let prefix = '';
   let names = namesIn('');
-  eachEntry(index, (path, at) => {
+  await eachEntry(index, pause, (path, at) => {
     if (!path.startsWith(prefix) || path.includes('/', prefix.length)) {
       prefix = path.slice(0, path.lastIndexOf('/') + 1);
       names = namesIn(prefix.slice(0, -1));
@@ -46,11 +43,16 @@ export function trackedIn(index: Buffer): Tracked {
   return tracked;
 }
 
-function eachEntry(index: Buffer, visit: (path: string, at: number) => void): void {
+async function eachEntry(
+  index: Buffer,
+  pause: () => Promise<void>,
+  visit: (path: string, at: number) => void,
+): Promise<void> {
   const sharesPrefixes = index[7] === 4;
   const text = index.toString('latin1');
   let raw = '';
   for (let left = entryCount(index), at = 12; left > 0 && at + FIELD.name + 2 < text.length; left--) {
+    if (left % 2048 === 0) await pause();
     let start = at + FIELD.name + (text.charCodeAt(at + FIELD.flags) & EXTENDED ? 2 : 0);
     let shared = '';
     if (sharesPrefixes) {
@@ -69,22 +71,25 @@ function eachEntry(index: Buffer, visit: (path: string, at: number) => void): vo
 const isLendable = (index: Buffer, at: number): boolean =>
   ((index[at + FIELD.flags] ?? 0) & DOUBTFUL) === 0 &&
   (index[at + FIELD.mode + 2] ?? 0) >> 4 === REGULAR_FILE &&
-  index.readUInt32BE(at + FIELD.size) <= LIMITS.fileBytes;
+  sizeAt(index, at) <= LIMITS.fileBytes;
+
+export const blobAt = (index: Buffer, at: number): string => index.toString('hex', at + FIELD.blob, at + FIELD.flags);
+export const sizeAt = (index: Buffer, at: number): number => index.readUInt32BE(at + FIELD.size);
 
 /** Git keeps only the executable bit, so the other permissions are those of the file `now`, or the usual ones. */
-export function lentContent(index: Buffer, at: number, now?: Stats): FileContent & { borrowedSize: number } {
+export function lentContent(index: Buffer, at: number, now?: Stats): FileContent {
   const usual = index.readUInt32BE(at + FIELD.mode) & 0o777;
   const keepsMode = now?.isFile() && (process.platform === 'win32' || ((now.mode ^ usual) & 0o100) === 0);
   return {
     kind: 'file',
-    blob: index.toString('hex', at + FIELD.blob, at + FIELD.flags),
+    blob: blobAt(index, at),
     mode: now && keepsMode ? now.mode & 0o7777 : usual,
     stamp: String(index.readUInt32BE(at + FIELD.inode)),
-    borrowedSize: index.readUInt32BE(at + FIELD.size),
+    borrowedSize: sizeAt(index, at),
   };
 }
 
 export function isAsIndexed(index: Buffer, at: number, { ctimeMs, size }: Stats): boolean {
   const indexedAt = index.readUInt32BE(at + FIELD.ctime) * 1e3 + index.readUInt32BE(at + FIELD.ctimeNanos) / 1e6;
-  return Math.abs(indexedAt - ctimeMs) < 0.01 && size === index.readUInt32BE(at + FIELD.size);
+  return Math.abs(indexedAt - ctimeMs) < 0.01 && size === sizeAt(index, at);
 }

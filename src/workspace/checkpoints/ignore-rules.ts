@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { gitFolderOf } from './borrow.ts';
 import { statOf } from './capture.ts';
-import { splitPath } from './git-index.ts';
+import { splitPath } from './names.ts';
 
 // Large and easily made again. A project without git has nothing else to say so.
 const ALWAYS = 'node_modules/\n.venv/\n__pycache__/\n.DS_Store\n';

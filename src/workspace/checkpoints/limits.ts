@@ -10,7 +10,7 @@ export const LIMITS = {
   copiedBytes: 256 * MB,
   copiedFiles: 20_000,
   listedNames: 300_000,
-  snapshotMs: 5_000,
+  snapshotMs: 10_000,
   watchedFolders: 10_000,
   storeBytes: 1024 * MB,
 };

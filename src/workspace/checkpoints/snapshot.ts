@@ -6,17 +6,18 @@ import { statePath, type Workspace } from '../../host/paths.ts';
 import { type Doubts, doubtfulFiles, readIndex, readIndexCopy } from './borrow.ts';
 import { capture, stampFrom, statOf, unsaved } from './capture.ts';
 import { blobOf, type Content, ContentSchema, stampOf } from './content.ts';
-import { entryCount, lentContent, NOT_LENT, type Tracked, trackedIn } from './git-index.ts';
+import { blobAt, entryCount, NOT_LENT, type Tracked, trackedIn } from './git-index.ts';
 import { ignoreRules } from './ignore-rules.ts';
 import { createBudget, LIMITS } from './limits.ts';
+import { childPath } from './names.ts';
 import { parseRecord, readOwnFile, type Store, writeOwnFile } from './store.ts';
-import { childPath, isBookkeeping, listFolder, NESTED_GIT, nodeAt, setNode, type Tree } from './tree.ts';
+import { isBookkeeping, listFolder, NESTED_GIT, nodeAt, setNode, type Tree } from './tree.ts';
 import type { Watcher } from './watcher.ts';
 
 /** Up to this many tracked files, copying them is about as quick as starting git. */
 const FEW_FILES = 500;
 /** The longest that the snapshot keeps the screen and the model's stream waiting. */
-const SLICE_MS = 8;
+const SLICE_MS = 3;
 /** A file this new could change again without a change to its stamp. */
 const SETTLED_MS = 2_000;
 
@@ -46,14 +47,17 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> 
   const { root } = workspace;
   const index = readIndex(root);
   const tree = { ...emptyTree(root, store, index?.bytes ?? Buffer.alloc(0)), watcher };
-  const tracked = trackedIn(tree.index);
+  const tracked = await trackedIn(tree.index, () => nextTurn(undefined, { signal }));
   const now = Date.now();
   const job: Job = { ...options, tree, tracked, deadline: now + LIMITS.snapshotMs, pausedAt: now, isPartial: false };
 
   let gitTrouble = '';
   let doubtful: Promise<Doubts | undefined> | undefined;
   if (index && entryCount(index.bytes) > FEW_FILES) {
-    for (const folder of tracked.keys()) watcher.add(folder);
+    for (const folder of tracked.keys()) {
+      if (Date.now() - job.pausedAt > SLICE_MS) await pause(job);
+      watcher.add(folder);
+    }
     const inTime = AbortSignal.any([signal, AbortSignal.timeout(LIMITS.snapshotMs / 2)]);
     doubtful = doubtfulFiles({ root, scratch, index, tracked, signal: inTime }).catch((error: unknown) => {
       gitTrouble = ` Git could not stand in for the copies: ${describeError(error).message}`;
@@ -150,7 +154,7 @@ async function copyFiles(job: Job, paths: string[], mayBeLent: Set<string>): Pro
   for (const { path, stats } of files.sort((a, b) => (a.stats?.size ?? 0) - (b.stats?.size ?? 0))) {
     if (Date.now() - job.pausedAt > SLICE_MS) await pause(job);
     const node = nodeAt(tree, path);
-    const lent = mayBeLent.has(path) && typeof node === 'number' ? lentContent(tree.index, node).blob : undefined;
+    const lent = mayBeLent.has(path) && typeof node === 'number' ? blobAt(tree.index, node) : undefined;
     const copy = earlier.get(path);
     const blob = stats && copy && stampOf(copy) === stampFrom(stats) ? blobOf(copy) : undefined;
 

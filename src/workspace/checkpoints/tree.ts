@@ -1,9 +1,10 @@
 import { type Dirent, readdirSync, type Stats } from 'node:fs';
 import { capture, stampFrom, statOf, unsaved } from './capture.ts';
 import { ABSENT, type Change, type Content, isSame, stampOf } from './content.ts';
-import { isAsIndexed, lentContent, splitPath } from './git-index.ts';
+import { isAsIndexed, lentContent } from './git-index.ts';
 import type { IgnoreRules } from './ignore-rules.ts';
 import type { Budget } from './limits.ts';
+import { childPath, splitPath } from './names.ts';
 import type { Store } from './store.ts';
 import type { Watcher } from './watcher.ts';
 
@@ -24,8 +25,6 @@ export type Tree = {
 
 /** A deletion has no time of its own, so `changedAt` is then that of the nearest folder that is left. */
 export type Report = (change: Change, changedAt: number) => void;
-
-export const childPath = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
 
 /** Not the project's files, and changed by every turn. */
 export const isBookkeeping = (path: string): boolean => path === '.git' || path === '.devstation';
