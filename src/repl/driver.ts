@@ -12,7 +12,7 @@ import type { Stage } from './stage.ts';
 export type Start = {
   id?: string;
   input?: UserInput;
-  /** Goes on with a waiting approval or an unfinished `run`. */
+  /** Goes on with the last turn if that is unfinished. */
   carryOn?: boolean;
 };
 
@@ -44,8 +44,8 @@ const NEXT_MODE: Record<Mode, Mode> = { normal: 'auto', auto: 'plan', plan: 'nor
 const AT_ONCE = ['plan', 'approve', 'exit', 'quit', 'help', 'usage', 'cost', 'tools', 'sessions', 'rename'];
 
 /** Work that the user stopped in a session stays stopped until they say more. */
-const awaitsMore = ({ conversation: { approval, turn } }: Agent): boolean =>
-  Boolean(approval) || (turn?.front === 'run' && turn.outcome !== 'done');
+const awaitsMore = ({ conversation: { turn } }: Agent): boolean =>
+  turn !== undefined && turn.outcome !== 'done' && (turn.front === 'run' || turn.outcome !== 'interrupted');
 
 const work = () => import('./work.ts');
 

@@ -24,6 +24,8 @@ export type Stage = {
 
 export const isFullSession = (): boolean => process.stdin.isTTY && canRedraw(process.stdout);
 
+export const look = (): Look => lookOf(columnsOf(process.stdout), !canRedraw(process.stdout));
+
 /** Scrolls what is on the screen into the scrollback. Erasing it instead would lose it in some terminals. */
 export function clearScreen(): void {
   process.stdout.write(`${'\n'.repeat((process.stdout.rows || 24) - 1)}\x1b[H`);
@@ -31,8 +33,7 @@ export function clearScreen(): void {
 
 /** `signal` ends the questions that have none of their own. */
 export function createStage(view: View, signal: AbortSignal): Stage {
-  const asked = createQuestions();
-  const look = (): Look => lookOf(columnsOf(process.stdout), !canRedraw(process.stdout));
+  const asked = createQuestions(isFullSession());
   const say = (text: string): void => view.print(`${maskSecrets(text.trimEnd())}\n\n`);
   let borrowed: Promise<unknown> = Promise.resolve();
 

@@ -4,7 +4,6 @@ import { createKeyDecoder, type Key } from './keys.ts';
 /** `passOn` hands the key to the listener underneath, such as the prompt behind a question. */
 export type KeyListener = (key: Key, passOn: () => void) => void;
 
-const ESCAPE_WAIT_MS = 50;
 // Bracketed paste, then two ways to report Shift+Enter: kitty's and xterm's.
 const MODES_ON = '\x1b[?2004h\x1b[>5u\x1b[>4;2m';
 const MODES_OFF = '\x1b[>4m\x1b[<u\x1b[?2004l\x1b[?25h';
@@ -15,7 +14,7 @@ const decoder = createKeyDecoder((key) => {
   if (key.name === 'enter' && listeners.length === 1) typedAt = 0;
   deliver(key, listeners.length - 1);
 });
-let escapeTimer: NodeJS.Timeout | undefined;
+let flushTimer: NodeJS.Timeout | undefined;
 let typedAt = 0;
 let typedAhead = false;
 
@@ -33,10 +32,11 @@ function deliver(key: Key, depth: number): void {
 }
 
 function onData(chunk: string): void {
-  clearTimeout(escapeTimer);
+  clearTimeout(flushTimer);
   // Before raw mode, the terminal turned Enter into a line feed.
   decoder.write(typedAhead ? chunk.replaceAll('\n', '\r') : chunk);
-  if (decoder.waiting()) escapeTimer = setTimeout(decoder.flush, ESCAPE_WAIT_MS);
+  const patience = decoder.patienceMs();
+  if (patience) flushTimer = setTimeout(decoder.flush, patience);
 }
 
 /** Resolves once the keys that are already waiting have been delivered. */

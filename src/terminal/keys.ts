@@ -10,11 +10,14 @@ export type Key = {
 
 export type KeyDecoder = {
   write(chunk: string): void;
-  /** Whether the input ends in what may be the start of a longer sequence, such as a lone Escape. */
-  waiting(): boolean;
-  /** Call when nothing more has come. */
+  /** How long to wait for the rest, when the input ends inside a paste or in what may be a longer sequence. */
+  patienceMs(): number | undefined;
+  /** Call when nothing has come in that time. */
   flush(): void;
 };
+
+const ESCAPE_WAIT_MS = 50;
+const BROKEN_OFF_MS = 10_000;
 
 const ESCAPE = '\x1b';
 const PASTE_START = '\x1b[200~';
@@ -72,16 +75,18 @@ export function createKeyDecoder(onKey: (key: Key) => void): KeyDecoder {
 
   const decode = (bytes: string): void => onKey({ name: nameOf(bytes), text: bytes });
 
+  function endPaste(text: string): void {
+    pasted = undefined;
+    onKey({ name: 'paste', text: text.replace(/\r\n?/g, '\n') });
+  }
+
   function takePaste(before: string): boolean {
     const end = rest.indexOf(PASTE_END);
     const taken = end === -1 ? Math.max(0, rest.length - PASTE_END.length) : end;
     pasted = before + rest.slice(0, taken);
     rest = rest.slice(end === -1 ? taken : end + PASTE_END.length);
-    if (end === -1) return false;
-    const text = pasted.replace(/\r\n?/g, '\n');
-    pasted = undefined;
-    onKey({ name: 'paste', text });
-    return true;
+    if (end !== -1) endPaste(pasted);
+    return end !== -1;
   }
 
   function takeKey(): boolean {
@@ -100,12 +105,16 @@ export function createKeyDecoder(onKey: (key: Key) => void): KeyDecoder {
       rest += chunk;
       while (pasted === undefined ? takeKey() : takePaste(pasted));
     },
-    // More than `ESC [` can only be a sequence, so its end is awaited for as long as it takes.
-    waiting: () => pasted === undefined && rest !== '' && rest.length <= 2,
+    patienceMs() {
+      if (pasted === undefined && rest === '') return undefined;
+      // More than `ESC [` is no key of its own, so only a broken connection can leave it unfinished.
+      return pasted === undefined && rest.length <= 2 ? ESCAPE_WAIT_MS : BROKEN_OFF_MS;
+    },
     flush() {
-      const escaped = rest.endsWith(ESCAPE);
+      const held = rest;
       rest = '';
-      if (escaped) decode(ESCAPE);
+      if (pasted !== undefined) endPaste(pasted + held);
+      else if (held.endsWith(ESCAPE)) decode(ESCAPE);
     },
   };
 }

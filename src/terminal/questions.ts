@@ -12,8 +12,8 @@ export type Questions = {
   text(message: string, options?: AskOptions<string>): Promise<string | undefined>;
 };
 
-export function createQuestions(): Questions {
-  const drawn = process.stdin.isTTY && canRedraw(questionScreen());
+/** Questions that are not `drawn` are plain lines. */
+export function createQuestions(drawn = process.stdin.isTTY && canRedraw(questionScreen())): Questions {
   const plain = () => import('./questions/plain.ts');
   return {
     choose: async (...question) => (await (drawn ? import('./questions/choose.ts') : plain())).choose(...question),

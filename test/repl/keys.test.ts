@@ -10,7 +10,7 @@ function decode(...chunks) {
     else keys.push(key);
   });
   for (const chunk of chunks) decoder.write(chunk);
-  if (decoder.waiting()) decoder.flush();
+  if (decoder.patienceMs()) decoder.flush();
   return keys;
 }
 
@@ -57,6 +57,10 @@ test('a paste is one key, whatever it holds', () => {
     { name: 'paste', text: 'a\n\n\tb\n\x03\x1b[A\x1b[' },
     { name: 'enter', text: '\r' },
   ]);
+});
+
+test('a paste whose end never comes is kept', () => {
+  expect(decode('\x1b[200~half of\rit')).toEqual([{ name: 'paste', text: 'half of\nit' }]);
 });
 
 test('how the input is split over reads never changes the keys', () => {

@@ -60,6 +60,7 @@ test('Ctrl-C backs out of the picker, and the session goes on', async () => {
   terminal.send('/resume');
   await terminal.answer(/1 +Do the task/, 'ctrl+c');
   await idle(terminal);
+  expect(terminal.raw).not.toContain('undefined');
   terminal.send('/resume');
   await terminal.answer(/1 +Do the task/, '1', 'enter');
   await terminal.shows('Resumed');
@@ -89,4 +90,23 @@ test('piped lines run in order, and one that is no answer to a question is the n
   expect((await messagesOf(project, 1)).at(-1).content).toBe('tag');
   expect((await messagesOf(project, 4)).at(-1).content).toBe('never mind');
   expect(project.git('tag')).toBe('one\n');
+});
+
+test('resuming a run that stopped at an approval asks it again', async () => {
+  const project = await createProject();
+  expect((await project.run([tag('one'), { text: 'Tagged.' }])).code).toBe(10);
+  const terminal = openTerminal(project, ['resume']);
+  await terminal.answer('Allow this?', 'y');
+  await terminal.shows('Tagged.');
+  expect(project.git('tag')).toBe('one\n');
+});
+
+test('a shell command asks in the same way, and restores the terminal', async () => {
+  const project = await createProject();
+  await project.run([{ text: 'Done.' }]);
+  const terminal = openTerminal(project, ['delete']);
+  await terminal.answer('Delete it?', 'y');
+  expect((await terminal.done).code).toBe(0);
+  expect(project.ids()).toEqual([]);
+  expect(terminal.emulator.modes.bracketedPasteMode).toBe(false);
 });

@@ -60,3 +60,12 @@ test('Ctrl-Z gives the terminal back, and fg brings back the draft', async () =>
   terminal.press('ctrl+a', 'a ');
   await cursorLine(terminal).toBe('› a half');
 });
+
+test('closing the terminal ends the running command and the turn', async () => {
+  const project = await createProject({ script: [{ shell: 'echo up$((1 + 1)); sleep 600' }] });
+  const terminal = openTerminal(project, ['-y', 'start it']);
+  await terminal.shows('up2');
+  terminal.hangUp();
+  await expect.poll(() => project.events().at(-1)).toMatchObject({ type: 'turn.ended', outcome: 'interrupted' });
+  await terminal.done;
+});

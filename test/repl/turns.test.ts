@@ -57,7 +57,7 @@ test('plan mode ends with the checklist and a question: No, feedback, then y', a
   script.push({ tool: 'write', args: { path: 'a.txt', content: 'x' } }, { text: 'Carried out.' });
   const { project, terminal, sent } = await openSession({ args: ['--plan'], script });
   terminal.send('plan it');
-  await terminal.answer(/□ Look[\s\S]*Carry out this plan\?/, 'n');
+  await terminal.answer(/A plan\.\n\n□ Look\n[│\s]*◆ +Carry out this plan\?/, 'n');
   await idle(terminal);
   expect(terminal.screen()).toMatch(/── .*plan mode/);
   terminal.send('think again');

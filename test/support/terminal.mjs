@@ -74,6 +74,8 @@ export function openTerminal(project, args = [], { columns = 100, rows = 30, env
     press: (...keys) => child.write(keys.map(bytesOf).join('')),
     paste: (text) => child.write(`\x1b[200~${text}\x1b[201~`),
     send: (line) => child.write(`${line}\r`),
+    /** As when its window is closed. */
+    hangUp: () => child.destroy(),
     resize(columns, rows) {
       emulator.resize(columns, rows);
       child.resize(columns, rows);

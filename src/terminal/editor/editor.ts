@@ -2,11 +2,11 @@
 import type { Key } from '../keys.ts';
 import * as places from './draft.ts';
 import { atEnd, type Draft, type Place, splice } from './draft.ts';
-import { fold, type Size } from './folds.ts';
+import { type Fold, fold, type Size } from './folds.ts';
 import { placeInNextRow } from './layout.ts';
 
 export type Editor = Draft & {
-  folds: string[];
+  folds: Fold[];
   killed: string;
   undo: Draft[];
   /** Runs of typing are undone together, and runs of kills are yanked together. */

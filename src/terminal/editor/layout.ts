@@ -3,10 +3,10 @@ import type { Caret } from '../live-region.ts';
 import { style } from '../style.ts';
 import { expandTabs, graphemes, truncate, widthOf } from '../width.ts';
 import type { Draft } from './draft.ts';
-import { foldLabel } from './folds.ts';
+import { type Fold, foldAt } from './folds.ts';
 
 type Cell = { at: number; shown: string; width: number };
-type Folded = Draft & { folds: string[] };
+type Folded = Draft & { folds: Fold[] };
 
 const widthOfRow = (row: Cell[]): number => row.reduce((sum, cell) => sum + cell.width, 0);
 
@@ -15,7 +15,7 @@ function cellsOf({ text, folds }: Folded, columns: number): Cell[][] {
   return text.split('\n').map((line) =>
     // The line's end is a cell too, since the caret can stand there.
     [...graphemes(line), '\n'].map((grapheme) => {
-      const label = foldLabel(folds, grapheme);
+      const label = foldAt(folds, grapheme)?.label;
       const whole = label ? style.cyan(label) : expandTabs(inert(grapheme));
       const shown = grapheme === '\n' ? '' : truncate(whole, columns);
       const cell = { at, shown, width: widthOf(shown) };
