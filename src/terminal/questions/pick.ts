@@ -66,10 +66,16 @@ export async function pick<Value>(
     initial: start < limit ? Math.max(0, start) : 0,
     prefix: () => MARKS[picker.state.status],
     separator: style.dim('›'),
-    hint: '',
     footer: () => style.dim(truncate('└  Type to search · ↑↓ moves · Enter chooses · Esc backs out', columns())),
     format: () => (picker.state.status === 'submitted' ? style.dim(picker.focused?.message) : picker.input),
-    styles: { strong: String, muted: String, danger: style.dim, pending: String, submitted: String, cancelled: String },
+    styles: {
+      strong: String,
+      muted: (text = '') => text,
+      danger: style.dim,
+      pending: String,
+      submitted: String,
+      cancelled: String,
+    },
     suggest(typed: string) {
       picker.index = 0;
       return narrow(rows, typed);
