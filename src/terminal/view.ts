@@ -31,7 +31,8 @@ export type View = {
   close(): Promise<void>;
 };
 
-const FRAME_MS = 33;
+/** The least time between frames. Drawing is most of what streaming costs, so deltas wait longer. */
+const FRAME_MS = { event: 16, delta: 50 };
 
 let markdown: typeof import('./markdown/stream.ts') | undefined;
 
@@ -53,11 +54,10 @@ export function createView({ stream, answer, footer }: ViewOptions): View {
   let frame: { timer: NodeJS.Timeout; at: number } | undefined;
   let drawnAt = 0;
 
-  function drawIn(ms: number): void {
-    const at = Date.now() + ms;
+  function drawAt(at: number): void {
     if (frame && frame.at <= at) return;
     clearTimeout(frame?.timer);
-    frame = { timer: setTimeout(draw, ms), at };
+    frame = { timer: setTimeout(draw, Math.min(SPINNER_MS, Math.max(0, at - Date.now()))), at };
   }
 
   function write(live: string[], cursor?: Caret): void {
@@ -75,13 +75,13 @@ export function createView({ stream, answer, footer }: ViewOptions): View {
     const { lines = [], cursor } = (region && footer?.(columnsOf(stream))) || {};
     const above = live.length > 0 && lines.length > 0 ? [...live, ''] : live;
     write([...above, ...lines], cursor && { row: above.length + cursor.row, column: cursor.column });
-    if (live.length > 0) drawIn(SPINNER_MS - (drawnAt % SPINNER_MS));
+    if (live.length > 0) drawAt(drawnAt + SPINNER_MS);
   }
 
-  function enqueue(action: () => void): void {
+  function enqueue(action: () => void, gap = FRAME_MS.event): void {
     if (backlog) backlog.push(action);
     else action();
-    if (!suspended) drawIn(Math.min(FRAME_MS, Math.max(0, drawnAt + FRAME_MS - Date.now())));
+    if (!suspended) drawAt(drawnAt + gap);
   }
 
   async function warmUp(): Promise<void> {
@@ -96,7 +96,7 @@ export function createView({ stream, answer, footer }: ViewOptions): View {
       backlog = [];
       void warmUp();
     }
-    enqueue(() => transcript.push(event));
+    enqueue(() => transcript.push(event), 'ts' in event ? FRAME_MS.event : FRAME_MS.delta);
   }
 
   async function suspend(): Promise<void> {

@@ -58,6 +58,10 @@ test('code is coloured across lines and copies as it was written, also from insi
   expect(rows).toContain(style.magenta('const'));
 });
 
+test('a backtick in a regular expression opens no string', () => {
+  expect(renderMarkdown('```js\nx = /[`/]/;\nreturn\n```', 40)).toContain(style.magenta('return'));
+});
+
 const PIECES = [
   ...['\n', '\n', '\n\n', '\r\n', ' ', '  ', '\t', '# ', '- ', '1. ', '> ', '---', '```', '```js\n', '/*', '"'],
   ...['*', '**', '_', '`', '[', '](u)', '|', '\n|a|b|\n|-|-|\n', '\\', '\x1b', 'word', '漢字', '👩‍👧'],

@@ -10,7 +10,31 @@ const PAINTS: Record<string, (text: string) => string> = {
   entity: style.cyan,
   comment: style.dim,
 };
+const PAINTED_TYPES = Object.values(SugarHigh.TokenTypes).map((type) => (type in PAINTS ? type : ''));
 const LONGEST_HIGHLIGHTED = 1000;
+
+const SCRIPT_KEYWORDS = `abstract as async await break case catch class const continue declare default delete do else enum export
+  extends false finally for from function if implements import in instanceof interface keyof let new of private protected
+  public readonly return satisfies static super switch this throw true try type typeof undefined var void while yield`;
+const REGULAR_EXPRESSION = /(?<=(?:[(,=:!&|?]|return) ?)\/(?:\\.|\[(?:\\.|[^\]\\])*]|[^/\\[])+\//y;
+
+/** sugar-high's own tokenizer for these is made for whole files with JSX, and is three times slower on single lines. */
+const SCRIPT: ParseOptions = {
+  ...configOf('c'),
+  keywords: new Set(SCRIPT_KEYWORDS.split(/\s+/)),
+  typeKeywords: new Set(['string', 'number', 'boolean', 'unknown', 'never', 'any']),
+  templateStrings: true,
+  onLiteral(character, index, code) {
+    if (character !== '/') return undefined;
+    REGULAR_EXPRESSION.lastIndex = index;
+    return REGULAR_EXPRESSION.exec(code)?.[0].length;
+  },
+};
+
+function configOf(id: string | undefined): ParseOptions | undefined {
+  if (id === 'javascript' || id === 'typescript') return SCRIPT;
+  return id === 'plaintext' ? undefined : languages.find((language) => language.id === id)?.config;
+}
 
 /** What can span lines: its opening mark, its closing mark, and how it looks. */
 const SPANS = [
@@ -28,12 +52,14 @@ export type Highlighter = { line(text: string): string; peek(text: string): stri
 /** Joins neighbours of one type, which saves escape codes and lets a span be seen whole. */
 function runsOf(text: string, config: ParseOptions): { type: string; text: string }[] {
   const runs: { type: string; text: string }[] = [];
-  for (const [number, value] of tokenize(text, config)) {
-    const name = SugarHigh.TokenTypes[number] ?? '';
-    const type = name in PAINTS ? name : '';
-    const last = runs.at(-1);
-    if (last?.type === type) last.text += value;
-    else runs.push({ type, text: value });
+  let last: (typeof runs)[number] | undefined;
+  for (const token of tokenize(text, config)) {
+    const type = PAINTED_TYPES[token[0]] ?? '';
+    if (last?.type === type) last.text += token[1];
+    else {
+      last = { type, text: token[1] };
+      runs.push(last);
+    }
   }
   return runs;
 }
@@ -59,7 +85,7 @@ function highlight(line: string, config: ParseOptions, inside?: Span): { painted
 
 export function createHighlighter(name: string): Highlighter {
   const id = style.isColorSupported ? lang(name) : undefined;
-  const config = id === 'plaintext' ? undefined : languages.find((language) => language.id === id)?.config;
+  const config = configOf(id);
   if (!config) return { line: String, peek: String };
   if (id === 'diff') return { line: renderDiff, peek: renderDiff };
   let inside: Span | undefined;
