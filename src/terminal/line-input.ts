@@ -1,43 +1,45 @@
 // Standard input as whole lines, for pipes and for terminals that cannot redraw.
 import { createInterface, type Interface } from 'node:readline';
 
-type Reader = (line: string | undefined) => void;
-
 const unread: string[] = [];
-const readers: Reader[] = [];
 let lines: Interface | undefined;
+let reader: ((line: string | undefined) => void) | undefined;
 let ended = false;
 
-function open(): Interface {
-  return createInterface({ input: process.stdin, terminal: false, crlfDelay: Number.POSITIVE_INFINITY })
-    .on('line', (line) => {
-      const text = line.replace(/^\uFEFF/, '');
-      const reader = readers.at(-1);
-      if (reader) reader(text);
-      else unread.push(text);
-    })
-    .on('close', () => {
-      ended = true;
-      for (const reader of [...readers]) reader(undefined);
-    });
+function onLine(line: string): void {
+  const text = line.replace(/^\uFEFF/, '');
+  if (reader) reader(text);
+  else unread.push(text);
+  // A terminal is read on, so that it is known which lines were typed before a question.
+  if (!process.stdin.isTTY && !ended) lines?.pause();
 }
 
-/** The next line goes to the latest caller. Undefined at the end of the input, or once the signal aborts. */
-export function readLine(signal?: AbortSignal): Promise<string | undefined> {
-  if (signal?.aborted) return Promise.resolve(undefined);
-  if (unread.length > 0 || ended) return Promise.resolve(unread.shift());
-  lines = (lines ?? open()).resume();
+function onClose(): void {
+  ended = true;
+  reader?.(undefined);
+}
+
+/** A line that arrives from now on. Undefined at the end of the input, or once the signal aborts. */
+export function readNewLine(signal?: AbortSignal): Promise<string | undefined> {
+  if (signal?.aborted || ended) return Promise.resolve(undefined);
+  lines ??= createInterface({ input: process.stdin, terminal: false, crlfDelay: Number.POSITIVE_INFINITY })
+    .on('line', onLine)
+    .on('close', onClose);
+  lines.resume();
   return new Promise((resolve) => {
-    const abort = (): void => reader(undefined);
-    const reader: Reader = (line) => {
-      readers.splice(readers.indexOf(reader), 1);
+    const abort = (): void => reader?.(undefined);
+    signal?.addEventListener('abort', abort);
+    reader = (line) => {
+      reader = undefined;
       signal?.removeEventListener('abort', abort);
-      if (readers.length === 0 && !ended) lines?.pause();
       resolve(line);
     };
-    readers.push(reader);
-    signal?.addEventListener('abort', abort);
   });
+}
+
+/** The oldest line that nobody has read. */
+export async function readLine(signal?: AbortSignal): Promise<string | undefined> {
+  return signal?.aborted ? undefined : (unread.shift() ?? readNewLine(signal));
 }
 
 export function unreadLine(line: string): void {

@@ -66,18 +66,25 @@ test('Ctrl-C backs out of the picker, and the session goes on', async () => {
   await terminal.shows('Resumed');
 });
 
-test('under TERM=dumb the session and its questions are plain lines', async () => {
-  const script = [tag('one'), { text: 'All **tagged**.' }];
-  const { project, terminal } = await openSession({ script, terminal: { env: { TERM: 'dumb' } } });
+test('under TERM=dumb all is plain lines, and only a line typed after a question answers it', async () => {
+  const reply = held(tag('one'));
+  const script = [reply.step, { text: 'All **tagged**.' }, { text: 'Yes to what?' }];
+  const { project, terminal, sent } = await openSession({ script, terminal: { env: { TERM: 'dumb' } } });
   terminal.send('tag');
+  await sent(1);
+  terminal.send('yes');
+  await terminal.shows('yes');
+  reply.release();
   await terminal.shows('1. Yes');
   terminal.send('');
   await terminal.shows(/(Type a number[\s\S]*){2}/);
+  expect(answers(project)).toEqual([]);
   terminal.send('1');
-  await terminal.shows(/tagged[\s\S]*\n>$/);
+  await terminal.shows(/Yes to what\?[\s\S]*\n>$/);
   terminal.press('ctrl+d');
   await terminal.done;
   expect(project.git('tag')).toBe('one\n');
+  expect(project.events().flatMap(({ type, text }) => (type === 'user.message' ? text : []))).toEqual(['tag', 'yes']);
   expect(terminal.raw).not.toContain('\x1b');
 });
 

@@ -1,10 +1,13 @@
 // Questions as numbered lines, for a screen reader or a terminal that cannot redraw.
 import { inertLine } from '../inert.ts';
 import { questionScreen } from '../keyboard.ts';
-import { readLine, unreadLine } from '../line-input.ts';
+import { readLine, readNewLine, unreadLine } from '../line-input.ts';
 import type { AskOptions, Choice } from './choice.ts';
 
 const say = (text: string): void => void questionScreen().write(text);
+
+/** What a person typed before the question came was no answer to it. */
+const readAnswer = process.stdin.isTTY ? readNewLine : readLine;
 
 function choiceNamed<Value>(choices: Choice<Value>[], line: string): Choice<Value> | undefined {
   const typed = line.trim().toLowerCase();
@@ -21,7 +24,7 @@ export async function choose<Value>(
   say(`${[inertLine(message), ...rows].join('\n')}\n`);
   for (;;) {
     say(`Type a number from 1 to ${choices.length}:\n`);
-    const line = await readLine(signal);
+    const line = await readAnswer(signal);
     if (line === undefined) return undefined;
     const choice = choiceNamed(choices, line);
     if (choice) return choice.value;
@@ -35,6 +38,6 @@ export async function choose<Value>(
 
 export async function text(message: string, { initial, signal }: AskOptions<string> = {}): Promise<string | undefined> {
   say(`${inertLine(initial ? `${message} (${initial})` : message)}\n`);
-  const line = await readLine(signal);
+  const line = await readAnswer(signal);
   return line === undefined ? undefined : line.trim() || (initial ?? '');
 }
