@@ -1,9 +1,7 @@
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { release } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratchShell, uniqueSleep } from '../shell/support.mjs';
 
@@ -20,13 +18,6 @@ async function listen(where) {
   onTestFinished(() => void server.close());
   await once(server, 'listening');
   return server;
-}
-
-/** A folder that the sandbox shows, unlike those under /tmp. */
-function visibleFolder() {
-  const folder = mkdtempSync(fileURLToPath(new URL('../../node_modules/.s-', import.meta.url)));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
 }
 
 describe('files', () => {
@@ -208,8 +199,14 @@ describe('network', () => {
   });
 
   test("the host's sockets are closed, while a command's own work", async () => {
-    const { run, path } = scratchShell({ files: NET_FILES });
-    const sockets = [path('a.sock'), path('home/a.sock'), path('project/a.sock'), join(visibleFolder(), 'a')];
+    const { PATH } = process.env;
+    const env = (path) => ({ PATH: `${PATH}:${path('linked/bin')}` });
+    const { run, path } = scratchShell({
+      files: NET_FILES,
+      env,
+      before: 'mkdir -p ../tools/bin; ln -s tools ../linked',
+    });
+    const sockets = [path('a.sock'), path('home/a.sock'), path('project/a.sock'), path('linked/a.sock')];
     for (const socket of sockets) await listen(socket);
     const command = sockets.map((socket) => connect({ path: socket })).join('; ');
     expect((await run(command, { needs: ['outside'] })).output).toBe('hello\n'.repeat(4));

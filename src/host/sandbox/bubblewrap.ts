@@ -1,4 +1,5 @@
 import { ensureStateFolder, isInside } from '../paths.ts';
+import { realPath } from '../real-path.ts';
 import { findProgram } from '../shell/programs.ts';
 import type { Backend, Resources } from './backend.ts';
 import { cacheAccess, cachesToLayer } from './caches.ts';
@@ -57,7 +58,10 @@ export function createBubblewrap(resources: Resources): Backend {
       namespaces,
     });
     const known = new Set(sockets);
-    const covers = (socket: string): boolean => known.has(socket) || ruleAt(layout.rules, socket)?.access === 'hide';
+    const shown = layout.rules.filter(({ access }) => access === 'show').map(({ path }) => realPath('/', path));
+    const isOutOfSight = (path: string): boolean =>
+      ruleAt(layout.rules, path)?.access === 'hide' && !shown.some((folder) => isInside(folder, path));
+    const covers = (socket: string): boolean => known.has(socket) || isOutOfSight(realPath('/', socket));
     const instance = { supervisor, guards, covers };
     all.push(instance);
     return instance;

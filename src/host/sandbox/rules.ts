@@ -1,7 +1,7 @@
 // What a sandbox may touch, in a form that both bubblewrap and Seatbelt can enforce. Everything else is read-only.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { isInside, personalFolder, type Workspace } from '../paths.ts';
 import { realPath } from '../real-path.ts';
 import { gitFolders, gitSettings, hooksInTree } from './repositories.ts';
@@ -71,9 +71,7 @@ export function layOut(wanted: Rule[]): Layout {
   const rules: Rule[] = [];
   const absent: string[] = [];
   const pinned = new Set<string>();
-  // What is shown keeps its name, since the link that leads to it is hidden.
-  const resolved = wanted.map((rule) => (rule.access === 'show' ? rule : { ...rule, path: realPath('/', rule.path) }));
-  for (const rule of resolved.sort((a, b) => a.path.length - b.path.length)) {
+  for (const rule of resolveLinks(wanted).sort((a, b) => a.path.length - b.path.length)) {
     const { path, access } = rule;
     const around = ruleAt(rules, path);
     if (!changesAnything(access, around?.access)) continue;
@@ -88,6 +86,17 @@ export function layOut(wanted: Rule[]): Layout {
     }
   }
   return { rules, absent: [...new Set(absent)], pinned: [...pinned] };
+}
+
+/** What is shown keeps its name, since the link that leads to it is hidden. So what it holds is hidden twice. */
+function resolveLinks(wanted: Rule[]): Rule[] {
+  const real = wanted.map((rule) => ({ ...rule, name: rule.path, path: realPath('/', rule.path) }));
+  const links = real.filter(({ access, name, path }) => access === 'show' && name !== path);
+  return real.flatMap(({ name, ...rule }) => {
+    if (rule.access === 'show') return [{ ...rule, path: name }];
+    const through = rule.access === 'hide' ? links.filter((link) => isInside(link.path, rule.path)) : [];
+    return [rule, ...through.map((link) => ({ ...rule, path: join(link.name, relative(link.path, rule.path)) }))];
+  });
 }
 
 export function ruleAt(ordered: Rule[], path: string): Rule | undefined {
