@@ -70,7 +70,15 @@ const CREDENTIAL_NAME = new RegExp(
   `^(${CREDENTIAL_GLOBS.join('|').replace(/[.?*!]/g, (sign) => ({ '.': '\\.', '?': '.', '*': '.*' })[sign] ?? '^')})$`,
   'is',
 );
-const TYPICAL_NAMES = ['.env', '.env.local', '.env.production', 'id_rsa', 'id_ed25519', '.netrc'];
+export const TYPICAL_NAMES = [
+  '.env',
+  '.env.local',
+  '.env.development',
+  '.env.production',
+  'id_rsa',
+  'id_ed25519',
+  '.netrc',
+];
 
 export const isCredentialName = (name: string): boolean => CREDENTIAL_NAME.test(name);
 

@@ -45,7 +45,7 @@ export type Finding = {
   needs?: Need[];
   /** Parsing cannot show that it only reads inside the workspace, so it takes a sandbox to hold it. */
   unproven?: boolean;
-  /** Cannot be judged, so it runs in no mode. */
-  unreadable?: boolean;
+  /** Runs in no mode, and the reason tells the model what to write instead. Nobody need be asked. */
+  mustRephrase?: boolean;
   subject?: Subject;
 };

@@ -40,7 +40,7 @@ function findingsOf(effect: Effect, context: PolicyContext): Finding[] {
       return [{ risk: 'gated', reason: 'calls an MCP tool that is not marked read-only', subject }];
     }
     case 'fetch': {
-      if (!URL.canParse(effect.url)) return [{ risk: 'gated', reason: 'is not a URL', unreadable: true }];
+      if (!URL.canParse(effect.url)) return [{ risk: 'gated', reason: 'is not a URL', mustRephrase: true }];
       const name = new URL(effect.url).hostname.replace(/\.$/, '');
       const subject = { kind: 'web', name } as const;
       if (effect.isPrivate) return [{ risk: 'critical', reason: `reaches a private address (${name})`, subject }];
@@ -56,7 +56,7 @@ function rule(finding: Finding, needs: Need[], context: PolicyContext): Ruling {
   const leaves = subject?.kind === 'shell' && needs.includes('outside');
   const denied = subject && denyingRule(leaves ? { ...subject, kind: 'outside' } : subject, context);
   if (denied) return { ...finding, decision: 'refuse', final: true, reason: `the deny rule "${denied}" forbids it` };
-  if (finding.unreadable) return { ...finding, decision: 'refuse' };
+  if (finding.mustRephrase) return { ...finding, decision: 'refuse' };
 
   const unheld = finding.unproven && !context.sandboxed && RISKS.indexOf(finding.risk) < RISKS.indexOf('gated');
   const risk = unheld ? 'gated' : finding.risk;

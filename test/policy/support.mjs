@@ -13,7 +13,9 @@ const LINKS = {
   [`${ROOT}/root-link`]: ROOT,
   [`${ROOT}/linked/.env`]: `${ROOT}/config/values`,
 };
-const EXISTING = ['src', 'src/a.js', 'README.md', 'Makefile', 'server.key'].map((path) => `${ROOT}/${path}`);
+const EXISTING = ['src', 'src/a.js', 'README.md', 'Makefile', 'server.key', 'api/.env'].map(
+  (path) => `${ROOT}/${path}`,
+);
 
 export const contextWith = (changes) => ({
   mode: 'normal',

@@ -2,7 +2,12 @@ import type { Finding } from '../finding.ts';
 
 /** `list` sees names only; `search` reads a whole tree; `mention` is an argument of a program we know little about. */
 export type Access = 'list' | 'read' | 'search' | 'mention' | 'write' | 'move' | 'delete' | 'delete-tree';
-export type Touch = { access: Access; word: string };
+export type Touch = {
+  access: Access;
+  word: string;
+  /** For a search: whether it would print lines of a file with this name. */
+  wouldPrint?(name: string): boolean;
+};
 
 /** A command or script that a program starts. `folder` is where, from the current one. */
 export type Inner = { folder?: string } & (

@@ -64,7 +64,7 @@ export const READERS = byName<Reader>({
     access: 'read',
     unsafe: '--from-file --to-file -X -l --paginate -N -P --new-file --unidirectional-new-file',
     recursive: '-r --recursive',
-    sparesSecrets: (options) => options.surelyHas('--brief'),
+    sparesSecrets: (options) => options.surelyHas('-q --brief') && !options.has('-x -I -L -F -S -D'),
   },
   jq: {
     access: 'read',
@@ -92,7 +92,7 @@ export const READERS = byName<Reader>({
     recursive: true,
     // It passes over hidden and ignored files unless told otherwise.
     sparesSecrets: (options) =>
-      options.surelyHas('--files') ||
+      options.surelyHas(`--files ${NAMES_ONLY}`) ||
       (!options.has('-u -. --unrestricted --hidden --no-ignore-vcs --no-ignore-dot') &&
         // Its file type for shell scripts takes in .env.
         !options.values('-t --type').some((type) => /^(sh|all)$/.test(type)) &&

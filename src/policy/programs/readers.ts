@@ -1,4 +1,5 @@
-import { couldBecomeOption, isGlob, isUnknown } from '../marks.ts';
+import { couldBecomeOption, isGlob, isUnknown, withoutGlobMarks } from '../marks.ts';
+import { nameMatcher } from '../wildcards.ts';
 import { type Behaviour, type Call, mentions, READS_ONLY, type Touch, touching, unknownProgram } from './behaviour.ts';
 import { type Options, readOptions } from './options.ts';
 import { READERS, type Reader } from './readers-table.ts';
@@ -8,19 +9,34 @@ function printed({ program, args }: Call): string | undefined {
   return program === 'echo' && isPlain ? args.join(' ') : undefined;
 }
 
+/** grep takes `--include` and `--exclude`; ripgrep takes globs, with `!` to exclude. */
+function filtersOf(options: Options): { included: string[]; excluded: string[] } {
+  const globs = options.values('--include -g --glob --iglob').map(withoutGlobMarks);
+  const negated = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
+  return {
+    included: globs.filter((glob) => !glob.startsWith('!')),
+    excluded: [...options.values('--exclude').map(withoutGlobMarks), ...negated],
+  };
+}
+
+function searches(reader: Reader, options: Options, folders: string[]): Touch[] {
+  const { included, excluded } = filtersOf(options);
+  const fits = (globs: string[], name: string): boolean => globs.some((glob) => nameMatcher(glob)(name));
+  const wouldPrint = (name: string): boolean =>
+    !reader.sparesSecrets?.(options) && !fits(excluded, name) && (included.length === 0 || fits(included, name));
+  return [
+    ...(folders.length > 0 ? folders : ['.']).map((word): Touch => ({ access: 'search', word, wouldPrint })),
+    ...touching('mention', included),
+  ];
+}
+
 function touchesOf(reader: Reader, options: Options, isSearch: boolean): Touch[] {
   const { access, patternUnless, writes = '', reads = '' } = reader;
   const operands = options.operands.slice(patternUnless && !options.has(patternUnless) ? 1 : 0);
   const written = [...options.values(writes), ...(reader.writesSecond ? operands.splice(1) : [])];
-  const filters = isSearch ? options.values('--include -g --glob --iglob') : [];
-  if (isSearch && operands.length === 0) operands.push('.');
   return [
-    ...(access ? touching(isSearch ? 'search' : access, operands) : []),
+    ...(isSearch ? searches(reader, options, operands) : access ? touching(access, operands) : []),
     ...touching('read', options.values(reads)),
-    ...touching(
-      'mention',
-      filters.filter((glob) => !glob.startsWith('!')),
-    ),
     ...touching('write', written),
   ];
 }

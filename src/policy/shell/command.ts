@@ -12,7 +12,7 @@ type CommandEffect = Extract<Effect, { kind: 'command' }>;
 /** About one for each word that is judged. */
 const BUDGET = 20_000;
 
-const unreadable = (reason: string): Finding[] => [{ risk: 'gated', reason, unreadable: true }];
+const unreadable = (reason: string): Finding[] => [{ risk: 'gated', reason, mustRephrase: true }];
 
 function analyse({ command, cwd }: CommandEffect, context: CommandContext): Finding[] {
   const findings = holds(context.root, cwd) ? [] : touchFindings({ access: 'list', word: '.' }, cwd, context);

@@ -1,5 +1,5 @@
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { aimsAtCredentials } from '../credentials.ts';
+import { aimsAtCredentials, TYPICAL_NAMES } from '../credentials.ts';
 import { readFinding, writeFinding } from '../files.ts';
 import type { Finding, PolicyContext } from '../finding.ts';
 import { isGlob, isUnknown, UNKNOWN, withoutGlobMarks } from '../marks.ts';
@@ -81,7 +81,7 @@ function changeFinding(touch: Touch, path: string, context: CommandContext): Fin
   return { ...finding, subject };
 }
 
-function lookFinding({ access, word }: Touch, path: string, context: CommandContext): Finding {
+function lookFinding({ access, word, wouldPrint }: Touch, path: string, context: CommandContext): Finding {
   const finding = readFinding(path, context);
   const harmless: Finding = { risk: 'read', reason: 'only reads', subject: finding.subject };
   if (finding.risk === 'critical') {
@@ -102,6 +102,12 @@ function lookFinding({ access, word }: Touch, path: string, context: CommandCont
       risk: 'critical',
       reason: `reads a folder that holds credentials (${shortPath(path, context)})`,
     };
+  }
+  // Models search this way all the time. A question would stall the work, and there is an easy way round.
+  const secret = wouldPrint && TYPICAL_NAMES.find((name) => wouldPrint(name) && context.exists(join(path, name)));
+  if (secret) {
+    const reason = `would print lines of ${shortPath(join(path, secret), context)}; use the search tool, or exclude '${secret}*'`;
+    return { ...finding, risk: 'critical', reason, mustRephrase: true };
   }
   const isSystem = context.confined && SYSTEM.test(path) && !holds(context.home, path);
   return isSystem || (isScratch(path, context) && !word.startsWith('..')) ? harmless : finding;
