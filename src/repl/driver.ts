@@ -104,7 +104,7 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
       steering = undefined;
       jobs.addFirst(...untaken.map(turn));
     });
-    if (outcome !== 'done') giveBack(jobs.withdraw());
+    if (outcome !== 'done' || signal.aborted) giveBack(jobs.withdraw());
     else if (planned && jobs.waiting.length === 0) await (await work()).offerPlan(session, stage, signal);
   }
 
@@ -127,10 +127,12 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
     else jobs.add({ text: line.text, run: (signal) => runLine(line, signal) });
   }
 
+  if (start.input) jobs.add({ run: (signal) => opened.then(() => runTurn(start.input, signal)) });
+
   return {
     async start() {
       await open(start.id);
-      if (start.input || (start.carryOn && awaitsMore(session.agent))) jobs.addFirst(turn(start.input));
+      if (start.carryOn && !jobs.running && awaitsMore(session.agent)) jobs.add(turn());
       markOpened();
     },
     submit,

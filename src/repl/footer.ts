@@ -12,6 +12,7 @@ export type Waiting = { text: string; steers: boolean };
 export type FooterState = Prompt & { standing: Standing; working: boolean; waiting: Waiting[]; hint?: string };
 
 export const MARK_WIDTH = 2;
+const MENU_ROWS = 10;
 const WAITING_SHOWN = 3;
 const IDLE_HINTS = ['Say what to do', '/ commands', '@ files', '! shell', 'Shift+Tab modes', 'Ctrl-J new line'];
 const WORKING_HINTS = ['Esc stops', 'Enter steers', 'Tab queues'];
@@ -26,7 +27,8 @@ function hints(all: string[], columns: number): string {
 const windowStart = (row: number, rows: number, height: number): number =>
   Math.max(0, Math.min(row - Math.floor(height / 2), rows - height));
 
-function renderMenu({ entries, selected }: Menu, columns: number, room: number): string[] {
+function renderMenu({ entries, selected, tall }: Menu, columns: number, rows: number): string[] {
+  const room = tall ? rows : Math.min(rows, MENU_ROWS);
   const height = entries.length > room ? Math.max(1, room - 1) : room;
   const top = windowStart(selected ?? 0, entries.length, height);
   const widest = entries.reduce((most, { label }) => Math.max(most, widthOf(label)), 0);

@@ -27,6 +27,8 @@ export type Menu = {
   entries: Entry[];
   /** Undefined while no entry plainly continues the word, so that Enter never acts on a guess. */
   selected?: number;
+  /** May fill the screen, to show every entry. */
+  tall?: true;
 };
 
 const inOrder = (letters: string, name: string): boolean =>
@@ -49,7 +51,7 @@ function commandMenu(typed: string, sources: Sources): Menu {
     insert: `/${name} `,
     sends: !args?.startsWith('<'),
   }));
-  return { from: 0, entries, selected: typed && certain.length > 0 ? 0 : undefined };
+  return { from: 0, entries, tall: true, selected: typed && certain.length > 0 ? 0 : undefined };
 }
 
 function argumentMenu(name: string, typed: string, from: number, sources: Sources): Menu {

@@ -6,7 +6,7 @@ import type { Workspace } from '../host/paths.ts';
 import { mentionedPath } from './line.ts';
 import type { Entry, Sources } from './menu.ts';
 
-const PATHS_SHOWN = 10;
+const MOST_PATHS = 100;
 
 function folderEntries({ cwd }: Workspace, typed: string): string[] {
   const folder = typed.slice(0, typed.lastIndexOf('/') + 1);
@@ -33,7 +33,7 @@ async function loadFileSearch({ cwd }: Workspace): Promise<(typed: string) => st
     import('fuzzysort'),
   ]);
   const files = await listFiles(cwd);
-  return (typed) => fuzzysort.go(typed, files, { limit: PATHS_SHOWN, threshold: 0.3 }).map(({ target }) => target);
+  return (typed) => fuzzysort.go(typed, files, { limit: MOST_PATHS, threshold: 0.3 }).map(({ target }) => target);
 }
 
 async function loadConversations(workspace: Workspace): Promise<Entry[]> {
@@ -76,7 +76,7 @@ export function createSources({ commands, workspace }: CommandContext, onLoad: (
     paths(typed) {
       const search = fileSearch();
       const found = typed && !typed.endsWith('/') ? (search?.(typed) ?? []) : [];
-      return [...new Set([...folderEntries(workspace, typed), ...found])].map(pathEntry);
+      return [...new Set([...folderEntries(workspace, typed), ...found])].slice(0, MOST_PATHS).map(pathEntry);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { createProject } from '../support/project.mjs';
+import { BIN, createProject } from '../support/project.mjs';
 import { openTerminal } from '../support/terminal.mjs';
 import { cursorLine, held, idle, messagesOf, openSession } from './support.mjs';
 
@@ -116,4 +116,13 @@ test('a shell command asks in the same way, and restores the terminal', async ()
   expect((await terminal.done).code).toBe(0);
   expect(project.ids()).toEqual([]);
   expect(terminal.emulator.modes.bracketedPasteMode).toBe(false);
+});
+
+test('with stdout sent to a file, the question is drawn on stderr', async () => {
+  const project = await createProject({ script: [tag('one'), { text: 'Tagged.' }] });
+  const line = '"$0" "$1" run --output human "tag it" > "$HOME/answer"';
+  const terminal = openTerminal(project, ['-c', line, process.execPath, BIN], { program: 'sh' });
+  await terminal.answer('Allow this?', 'enter');
+  expect((await terminal.done).code).toBe(0);
+  expect(project.read(`${project.home}/answer`)).toBe('Tagged.\n');
 });
