@@ -92,7 +92,8 @@ export function activityLines({ since, phase, calls }: Activity, now: number, lo
     ]);
   }
   if (since === undefined) return [];
-  const status = spinning(style.dim(labelOf(phase, now)), since, now, look);
+  // A countdown needs no second clock beside it.
+  const status = spinning(style.dim(labelOf(phase, now)), phase.kind === 'retrying' ? now : since, now, look);
   if (phase.kind !== 'thinking') return [status];
   const latest = wrap(inertLine(phase.latest).replaceAll('**', ''), look.columns - INDENT.length).at(-1);
   return [status, INDENT + style.dim(style.italic(latest))];
