@@ -1,5 +1,6 @@
 // What can complete the word before the caret. Pure: the entries come from `Sources`.
 import type { Draft } from '../terminal/editor/draft.ts';
+import { inOrder } from './match.ts';
 
 export type Entry = {
   label: string;
@@ -30,9 +31,6 @@ export type Menu = {
   /** May fill the screen, to show every entry. */
   tall?: true;
 };
-
-const inOrder = (letters: string, name: string): boolean =>
-  [...name].reduce((found, letter) => found + Number(letter === letters[found]), 0) === letters.length;
 
 function commandMenu(typed: string, sources: Sources): Menu {
   const nearest = sources.nearestName(typed);

@@ -4,6 +4,7 @@ import type { CommandContext } from '../command/command.ts';
 import { findCommand, nearestCommand } from '../command/find.ts';
 import type { Workspace } from '../host/paths.ts';
 import { mentionedPath } from './line.ts';
+import { pathSearch } from './match.ts';
 import type { Entry, Sources } from './menu.ts';
 
 const MOST_PATHS = 100;
@@ -27,13 +28,9 @@ function pathEntry(path: string): Entry {
   return { label: path, insert: `@${quote}${path}${path.endsWith('/') ? '' : `${quote} `}` };
 }
 
-async function loadFileSearch({ cwd }: Workspace): Promise<(typed: string) => string[]> {
-  const [{ listFiles }, { default: fuzzysort }] = await Promise.all([
-    import('../host/ripgrep.ts'),
-    import('fuzzysort'),
-  ]);
-  const files = await listFiles(cwd);
-  return (typed) => fuzzysort.go(typed, files, { limit: MOST_PATHS, threshold: 0.3 }).map(({ target }) => target);
+async function loadFileSearch({ cwd }: Workspace): Promise<ReturnType<typeof pathSearch>> {
+  const { listFiles } = await import('../host/ripgrep.ts');
+  return pathSearch(await listFiles(cwd));
 }
 
 async function loadConversations(workspace: Workspace): Promise<Entry[]> {
@@ -75,7 +72,7 @@ export function createSources({ commands, workspace }: CommandContext, onLoad: (
     },
     paths(typed) {
       const search = fileSearch();
-      const found = typed && !typed.endsWith('/') ? (search?.(typed) ?? []) : [];
+      const found = typed && !typed.endsWith('/') ? (search?.(typed, MOST_PATHS) ?? []) : [];
       return [...new Set([...folderEntries(workspace, typed), ...found])].slice(0, MOST_PATHS).map(pathEntry);
     },
   };
