@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { isTerminalLent } from '../terminal/keyboard.ts';
 import type { Driver } from './driver.ts';
 
 const ENDINGS = ['SIGTERM', 'SIGHUP'] as const;
@@ -7,7 +8,12 @@ const ENDINGS = ['SIGTERM', 'SIGHUP'] as const;
 export async function runUntilLeft(driver: Driver, over: AbortController): Promise<void> {
   // A terminal that has hung up fails every read and write, and that must not cut the closing short.
   for (const stream of [process.stdin, process.stdout]) stream.on('error', driver.leave);
-  const interrupt = (): void => (driver.state().working ? driver.interrupt() : driver.leave());
+  function interrupt(): void {
+    // Ctrl-C in $EDITOR reaches us too, but is not meant for us.
+    if (isTerminalLent()) return;
+    if (driver.state().working) driver.interrupt();
+    else driver.leave();
+  }
   process.on('SIGINT', interrupt);
   for (const signal of ENDINGS) {
     process.once(signal, () => {

@@ -69,6 +69,8 @@ export function listenToKeys(listener: KeyListener): () => void {
   };
 }
 
+export const isTerminalLent = (): boolean => listeners.length > 0 && !process.stdin.isRaw;
+
 /** Gives the terminal, in its usual state, to an editor or the shell until `work` settles. */
 export async function lendTerminal<Result>(work: () => Promise<Result>): Promise<Result> {
   releaseTerminal();

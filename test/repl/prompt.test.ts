@@ -87,14 +87,18 @@ test('history lasts between runs, for its owner only and without keys', async ()
   await next.shows('› oldest\n  search history: old');
 });
 
-test('Ctrl-G edits the draft in $EDITOR, and a failing editor leaves it alone', async () => {
+test('Ctrl-G edits the draft in $EDITOR, and Ctrl-C in the editor leaves it alone', async () => {
   const { terminal, sent } = await openSession({
-    files: { 'edit.sh': 'grep -q edited "$1" && exit 1\nprintf " edited\\r\\nmore\\n" >> "$1"' },
+    files: {
+      'edit.sh': 'grep -q edited "$1" && echo waiting && exec sleep 600\nprintf " edited\\r\\nmore\\n" >> "$1"',
+    },
     env: { EDITOR: 'sh edit.sh' },
   });
   terminal.press('draft', 'ctrl+g');
   await terminal.shows('› draft edited\n  more');
   terminal.press('ctrl+g');
+  await terminal.shows('waiting');
+  terminal.press('ctrl+c');
   await terminal.shows('sh edit.sh failed');
   terminal.press('enter');
   expect((await sent(1)).at(-1).content).toBe('draft edited\nmore');
