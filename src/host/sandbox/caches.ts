@@ -1,5 +1,5 @@
 // Build tools must be able to write to their caches, yet what they write there would later run outside the sandbox.
-import { existsSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isInside, type Workspace } from '../paths.ts';
 import { realPath } from '../real-path.ts';
@@ -105,10 +105,13 @@ function moveCache({ variable, path }: Cache, to: string, { root }: Workspace): 
 function linkFiles(from: string, to: string): void {
   const stats = statSync(from, { throwIfNoEntry: false });
   if (stats?.isDirectory()) {
+    mkdirSync(to, { recursive: true });
     for (const name of readdirSync(from)) if (!REWRITTEN.test(name)) linkFiles(join(from, name), join(to, name));
   } else if (stats) {
     mkdirSync(dirname(to), { recursive: true });
-    symlinkSync(from, to);
+    // Cargo's git library does not find objects through links.
+    if (from.includes('/git/db/')) copyFileSync(from, to, constants.COPYFILE_FICLONE);
+    else symlinkSync(from, to);
   }
 }
 
