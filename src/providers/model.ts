@@ -28,8 +28,8 @@ export type Model = {
   provider: string;
   name: string;
   /** Undefined while unknown. It may be learnt from a local server or from a refusal. */
-  contextWindow?: number;
-  maxOutput: number;
+  readonly contextWindow?: number;
+  readonly maxOutput: number;
   editTool: 'edit' | 'apply_patch';
   /** The most that a request of this size could cost in dollars, or null when the price is unknown. */
   costCeiling(inputTokens: number, outputTokens: number): number | null;

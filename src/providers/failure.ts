@@ -1,0 +1,142 @@
+// Turns what went wrong into a verdict: worth another try, or a UserError with the fix.
+import { UserError } from '../host/errors.ts';
+import { describeNetworkError, type HttpResponse } from '../host/http.ts';
+import { maskSecrets } from '../host/secrets.ts';
+import type { Address } from './address.ts';
+import { presetOf } from './presets.ts';
+
+/** A fault that may pass. */
+export class Transient extends Error {
+  readonly waitMs?: number;
+  /** The error code when it never does. */
+  readonly finalCode: string;
+
+  constructor(reason: string, waitMs?: number, finalCode = 'provider') {
+    super(reason);
+    this.waitMs = waitMs;
+    this.finalCode = finalCode;
+  }
+}
+
+/** The server said no, with a status or inside a stream. */
+export class Refusal extends Error {
+  readonly status: number;
+  /** The whole body, where each service puts its codes somewhere else. */
+  readonly body: string;
+  readonly headers?: HttpResponse['headers'];
+
+  constructor(status: number, body: string, headers?: HttpResponse['headers']) {
+    super(wordsIn(body));
+    this.status = status;
+    this.body = body;
+    this.headers = headers;
+  }
+}
+
+const LONGEST_BODY = 16_384;
+const LONGEST_QUOTE = 400;
+
+const OUT_OF_QUOTA =
+  /insufficient_quota|credit[_ ]balance|spend_limit|usage_limit|billing_(error|hard_limit)|insufficient (balance|credits)/i;
+const BAD_KEY = /invalid[_ -](x-)?api[_ -]key|API key not valid|valid API key|authentication_error/i;
+const UNKNOWN_MODEL = /model_not_found|(invalid|unknown|valid) model|model\b.{0,120}(not found|not exist)|"model: /i;
+const NO_TOOLS = /not support tool|support tool use|enable-auto-tool-choice|--jinja/i;
+const OVERFLOW =
+  /context[_ ](length|window|size)|prompt (is )?too long|input token count|maximum prompt length|reduce the length/i;
+const WINDOW_SIZES = [
+  /"n_ctx":\s*(\d+)/,
+  /context (?:length|size|window) (?:is |of |\()?(?:only )?(\d+)/i,
+  /(\d+) maximum/,
+  /(?:tokens allowed|prompt length is) \(?(\d+)/,
+];
+
+type ErrorBody = { error?: ErrorBody | string; message?: unknown; detail?: unknown; metadata?: { raw?: string } };
+
+function wordsIn(body: string): string {
+  let words = /<title>(.*?)</is.exec(body)?.[1] ?? body;
+  try {
+    const [outer] = [JSON.parse(body) as ErrorBody].flat();
+    const inner = outer?.error ?? outer;
+    const found = typeof inner === 'string' ? inner : (inner?.metadata?.raw ?? inner?.message ?? inner?.detail);
+    if (typeof found === 'string') words = found;
+  } catch {
+    // Proxies answer in HTML or plain text.
+  }
+  const line = maskSecrets(words).replace(/\s+/g, ' ').trim();
+  return line.slice(0, LONGEST_QUOTE).toWellFormed().replace(/\.$/, '') || 'no reason given';
+}
+
+export async function refusalIn({ status, text, headers }: HttpResponse): Promise<Refusal> {
+  return new Refusal(status, await text(LONGEST_BODY).catch(() => ''), headers);
+}
+
+/** An error that arrived under status 200 gets the status that it would have had. */
+export function refusalInStream(error: unknown): Refusal {
+  const body = JSON.stringify({ error }).slice(0, LONGEST_BODY);
+  const stated = Number(/"(?:code|status)":"?([45]\d\d)\b/.exec(body)?.[1]);
+  const implied = /rate_limit|slow_down/.test(body) ? 429 : /"invalid_|_policy|permission_/.test(body) ? 400 : 500;
+  return new Refusal(stated || implied, body);
+}
+
+export function isOverflow({ status, body }: Refusal): boolean {
+  return status === 413 || (status !== 429 && OVERFLOW.test(body));
+}
+
+export function windowNamedIn({ body }: Refusal): number | undefined {
+  return WINDOW_SIZES.map((pattern) => Number(pattern.exec(body)?.[1])).find((size) => size > 0);
+}
+
+export function judge(refusal: Refusal, address: Address & { model?: string }): UserError | Transient {
+  const { status, body, message, headers } = refusal;
+  const { baseUrl, key, keyVariable, model } = address;
+  const { host } = new URL(baseUrl);
+  const said = `(${status}: ${message})`;
+  if (status === 402 || OUT_OF_QUOTA.test(body)) {
+    return new UserError('blocked', `The account at ${host} is out of quota ${said}. Add credit, then resume.`);
+  }
+  if (status === 401 || status === 403 || BAD_KEY.test(body)) {
+    const cause = key ? `refused the key in ${keyVariable}` : 'needs a key';
+    return new UserError('auth', `${host} ${cause} ${said}. Export a valid one as ${keyVariable}.`);
+  }
+  if (isOverflow(refusal)) {
+    return new UserError('context-overflow', `The conversation does not fit the window of ${model} ${said}.`);
+  }
+  if (NO_TOOLS.test(body)) {
+    return new UserError('provider', `${model} cannot call tools at ${host} ${said}. Choose another with --model.`);
+  }
+  if (status < 500 && UNKNOWN_MODEL.test(body)) {
+    return new UserError('provider', `${host} has no model "${model}" ${said}. Choose another with --model or /model.`);
+  }
+  if (status < 400 || status === 404 || status === 405 || /unexpected endpoint/i.test(body)) {
+    return wrongAddress(address, headers?.get('location') ? `(${status}: moved to ${headers.get('location')})` : said);
+  }
+  const advice = headers?.get('x-should-retry');
+  if (advice ? advice === 'true' : [408, 409, 429].includes(status) || status >= 500) {
+    const reason = `${host} ${status === 429 ? 'is limiting requests' : 'failed'} ${said}`;
+    return new Transient(reason, waitAskedFor(refusal), status === 429 ? 'blocked' : 'provider');
+  }
+  return new UserError('provider', `${host} refused the request ${said}.`);
+}
+
+function waitAskedFor({ headers }: Refusal): number | undefined {
+  const after = headers?.get('retry-after') ?? '';
+  const waits = [
+    Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+  ];
+  const wait = waits.find(Number.isFinite);
+  return wait && Math.max(0, Math.round(wait));
+}
+
+export function wrongAddress({ baseUrl, provider }: Address, detail: string): UserError {
+  const hint =
+    provider === 'openai' ? 'a server without the Responses API is openai-compatible' : 'it usually ends in /v1';
+  const fix = provider === 'anthropic' ? '' : `; ${hint}`;
+  return new UserError('provider', `${baseUrl} is not a model's API ${detail}. Check DEVSTATION_BASE_URL${fix}.`);
+}
+
+export function unreachable({ baseUrl, provider, keyVariable }: Address, error: unknown): UserError {
+  const { start = 'Start the server', variable } = presetOf(provider);
+  const fix = keyVariable === variable ? 'Check the network' : `${start}, or correct DEVSTATION_BASE_URL`;
+  return new UserError('provider', `Cannot reach ${baseUrl}: ${describeNetworkError(error, baseUrl)}. ${fix}.`);
+}

@@ -1,0 +1,83 @@
+export type Protocol = 'chat' | 'responses' | 'messages' | 'ollama';
+
+export type Preset = {
+  protocol: Protocol;
+  baseUrl?: string;
+  /** The provider's usual key. Only hosted services have one. */
+  variable?: string;
+  defaultModel?: string;
+  /** Matches the names of the provider's own models. Providers without it serve other makers' models, often as `maker/name`. */
+  family?: RegExp;
+  /** What to do when nothing answers at the address. */
+  start?: string;
+};
+
+/** With several keys exported and no provider chosen, the first here wins. */
+export const PRESETS = {
+  anthropic: {
+    protocol: 'messages',
+    baseUrl: 'https://api.anthropic.com',
+    variable: 'ANTHROPIC_API_KEY',
+    defaultModel: 'claude-sonnet-5-6',
+    family: /^claude-/,
+  },
+  openai: {
+    protocol: 'responses',
+    baseUrl: 'https://api.openai.com/v1',
+    variable: 'OPENAI_API_KEY',
+    defaultModel: 'gpt-6.2-sol',
+    family: /^(gpt-|o)\d/,
+  },
+  openrouter: {
+    protocol: 'chat',
+    baseUrl: 'https://openrouter.ai/api/v1',
+    variable: 'OPENROUTER_API_KEY',
+    defaultModel: 'anthropic/claude-sonnet-5.6',
+  },
+  gemini: {
+    protocol: 'chat',
+    baseUrl: 'https://generativelanguage.googleapis.com/v1beta/openai',
+    variable: 'GEMINI_API_KEY',
+    defaultModel: 'gemini-4-hydrogen',
+    family: /^gemini-/,
+  },
+  deepseek: {
+    protocol: 'chat',
+    baseUrl: 'https://api.deepseek.com/v1',
+    variable: 'DEEPSEEK_API_KEY',
+    defaultModel: 'deepseek-flash',
+    family: /^deepseek-/,
+  },
+  groq: {
+    protocol: 'chat',
+    baseUrl: 'https://api.groq.com/openai/v1',
+    variable: 'GROQ_API_KEY',
+    defaultModel: 'openai/gpt-oss-120b',
+  },
+  mistral: {
+    protocol: 'chat',
+    baseUrl: 'https://api.mistral.ai/v1',
+    variable: 'MISTRAL_API_KEY',
+    defaultModel: 'mistral-large-latest',
+    family: /^(mi|mini|code|dev|magi)stral-/,
+  },
+  ollama: { protocol: 'ollama', baseUrl: 'http://localhost:11434/v1', start: 'Start it with `ollama serve`' },
+  lmstudio: { protocol: 'chat', baseUrl: 'http://localhost:1234/v1', start: 'Start it with `lms server start`' },
+  'openai-compatible': { protocol: 'chat' },
+} satisfies Record<string, Preset>;
+
+export type Provider = keyof typeof PRESETS;
+
+export const PROVIDERS = Object.keys(PRESETS) as Provider[];
+export const presetOf = (provider: Provider): Preset => PRESETS[provider];
+export const isProvider = (name: string): name is Provider => Object.hasOwn(PRESETS, name);
+
+export const makerOf = (model: string): Provider | undefined =>
+  PROVIDERS.find((provider) => presetOf(provider).family?.test(model));
+
+/** The hosted service at this URL's origin, if any. */
+export const serviceAt = (url: string): Provider | undefined =>
+  PROVIDERS.find((provider) => {
+    const { variable, baseUrl } = presetOf(provider);
+    return variable && `${baseUrl}/`.startsWith(`${new URL(url).origin}/`);
+  });
