@@ -95,6 +95,7 @@ test.each([
   ['nested braces', `echo ${'{a,'.repeat(5000)}b${'}'.repeat(5000)}`],
   ['functions', `${doubling.map((n) => `f${n + 1}() { f${n}; f${n}; }`).join('\n')}\nf40`],
   ['variables', `v0=x\n${doubling.map((n) => `v${n + 1}=$v${n}$v${n}`).join('\n')}`],
+  ['paths', `cat ${'./'.repeat(100)}../secret`],
   ['parts', 'ls;'.repeat(30_000)],
 ])('refuses %s past the limit, even in auto mode', (_, text) => {
   expect(judgeCommand(text, { mode: 'auto' }).decision).toBe('refuse');

@@ -47,6 +47,8 @@ export const READS_ONLY: Behaviour = { risk: 'read', reason: 'only reads' };
 
 export const touching = (access: Access, words: string[]): Touch[] => words.map((word) => ({ access, word }));
 
+/** Anything longer is data, such as base64. */
+const LONGEST_NAME = 1000;
 const EXCLUDES = /^--?(exclude|ignore)/;
 const QUOTED_SECRET = /(?<=["'])(?:[\w.~/-]{0,200}\/)?(?:\.env(?:\.\w+)*|id_[a-z0-9]+)(?=["'])/gi;
 
@@ -56,8 +58,9 @@ export function mentions({ args, input = '' }: Call): Touch[] {
     .filter((arg, index) => !EXCLUDES.test(arg) && !/^--?(exclude|ignore)[\w-]*$/.test(args[index - 1] ?? ''))
     .filter((arg) => !/[\s()]|:\/\//.test(arg))
     .map((arg) => arg.replace(/^[\w-]+=|^-\w(?=[@./])/, '').replace(/^@/, ''))
-    .filter((name) => name && !name.startsWith('-'));
-  return touching('mention', [...names, ...([...args, input].join(' ').match(QUOTED_SECRET) ?? [])]);
+    .filter((name) => name && !name.startsWith('-') && name.length < LONGEST_NAME);
+  const quoted = [...args, input].join(' ').match(QUOTED_SECRET) ?? [];
+  return touching('mention', [...new Set([...names, ...quoted])]);
 }
 
 /** A program that may do anything its sandbox lets it. */

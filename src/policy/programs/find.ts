@@ -1,3 +1,4 @@
+import { MOST_WORDS, TooComplex } from '../limits.ts';
 import { asGlob, GLOB, isGlob, isUnknown, UNKNOWN } from '../marks.ts';
 import { type Behaviour, type Call, type Inner, READS_ONLY, type Touch, touching } from './behaviour.ts';
 
@@ -21,6 +22,7 @@ function selection(starts: string[], tests: string[]): string[] {
 
 export function findBehaviour({ program, args }: Call): Behaviour | undefined {
   if (program !== 'find') return undefined;
+  if (args.length > MOST_WORDS) throw new TooComplex();
   const words = args.filter((arg) => !/^(-[HLPE]|--)$/.test(arg));
   const firstTest = words.findIndex((word) => /^[-(!]/.test(word));
   const named = firstTest < 0 ? words : words.slice(0, firstTest);

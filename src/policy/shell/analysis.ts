@@ -1,8 +1,8 @@
 import type { WordPart } from 'unbash';
 import type { Finding } from '../finding.ts';
+import { TooComplex } from '../limits.ts';
 import { holds } from '../places.ts';
 import type { CommandContext } from './paths.ts';
-import { TooComplex } from './words.ts';
 
 /** The state of one walk over a command line. */
 export type Analysis = {

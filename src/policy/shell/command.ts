@@ -1,22 +1,29 @@
 import type { Effect } from '../effects.ts';
 import type { Finding, PolicyContext } from '../finding.ts';
+import { BUDGET, TooComplex } from '../limits.ts';
 import { holds } from '../places.ts';
 import { FRESH_TEMPORARY } from '../programs/describe.ts';
-import { type Analysis, noteUnproven } from './analysis.ts';
+import { type Analysis, noteUnproven, spend } from './analysis.ts';
 import { type CommandContext, touchFindings } from './paths.ts';
 import { Unparsable, walk } from './walk.ts';
-import { TooComplex } from './words.ts';
 
 type CommandEffect = Extract<Effect, { kind: 'command' }>;
-
-/** About one for each word that is judged. */
-const BUDGET = 20_000;
 
 const unreadable = (reason: string): Finding[] => [{ risk: 'gated', reason, mustRephrase: true }];
 
 function analyse({ command, cwd }: CommandEffect, context: CommandContext): Finding[] {
-  const findings = holds(context.root, cwd) ? [] : touchFindings({ access: 'list', word: '.' }, cwd, context);
-  const analysis: Analysis = { context, start: cwd, findings, outputs: new Map(), budget: BUDGET };
+  const findings: Finding[] = [];
+  const realPath = (path: string): string => {
+    spend(analysis, path.split(/[/\\]/).length / 2);
+    return context.realPath(path);
+  };
+  const analysis: Analysis = {
+    context: { ...context, realPath },
+    start: cwd,
+    findings,
+    outputs: new Map(),
+    budget: BUDGET,
+  };
   const variables = new Map([
     ['HOME', [context.home]],
     ['?', ['0']],
@@ -24,6 +31,7 @@ function analyse({ command, cwd }: CommandEffect, context: CommandContext): Find
   ]);
   if (context.lacksBash) noteUnproven(analysis, 'runs in a shell other than bash');
   try {
+    if (!holds(context.root, cwd)) findings.push(...touchFindings({ access: 'list', word: '.' }, cwd, context));
     walk(command, [cwd], { variables, functions: new Map(), depth: 0 }, analysis);
     return findings;
   } catch (error) {

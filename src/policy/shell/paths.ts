@@ -2,6 +2,7 @@ import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { aimsAtCredentials, TYPICAL_NAMES } from '../credentials.ts';
 import { readFinding, writeFinding } from '../files.ts';
 import type { Finding, PolicyContext } from '../finding.ts';
+import { MOST_PATH_PARTS, TooComplex } from '../limits.ts';
 import { isGlob, isUnknown, UNKNOWN, withoutGlobMarks } from '../marks.ts';
 import { fold, holds, holdsHomeCredentials, placeOf, routeFrom, shortPath, withSlashes } from '../places.ts';
 import type { Touch } from '../programs/behaviour.ts';
@@ -16,24 +17,14 @@ const DEVICE = /^(-|\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+))$/;
 const DISK = /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|mapper)/;
 const SYSTEM = /^(\/private)?\/(usr|bin|sbin|lib\w*|opt|etc|nix|sys|proc|System|Library|Applications)(\/|$)/;
 const TEMPORARY = /^(\/private)?\/tmp(\/[^/]+|$)/;
-const LONGEST_PATH = 4096;
 
 /** As the kernel does it: `link/..` is the parent of the link's target. */
-export function locate(folder: string, word: string, context: PolicyContext): string {
-  const text = withoutGlobMarks(word);
-  if (text.length > LONGEST_PATH || text.split('/').length > 64) return join(context.root, UNKNOWN);
-  if (!text.includes('..')) return realPath(resolve(folder, text), context);
-  const pieces = withSlashes(text).split(/(?<=^|\/)(?=\.\.(?:\/|$))/);
-  return pieces.reduce((path, piece) => realPath(resolve(path, piece), context), realPath(folder, context));
-}
-
-/** A word need not be a usable path at all, and then the command fails on it by itself. */
-function realPath(path: string, context: PolicyContext): string {
-  try {
-    return context.realPath(path);
-  } catch {
-    return path;
-  }
+export function locate(folder: string, word: string, { realPath }: PolicyContext): string {
+  const text = withSlashes(withoutGlobMarks(word));
+  if (text.split('/').length > MOST_PATH_PARTS) throw new TooComplex();
+  if (!text.includes('..')) return realPath(resolve(folder, text));
+  const pieces = text.split(/(?<=^|\/)(?=\.\.(?:\/|$))/);
+  return pieces.reduce((path, piece) => realPath(resolve(path, piece)), realPath(folder));
 }
 
 /** The sandbox has a /tmp of its own, but a workspace or home folder that lies under the real one shows through. */
@@ -141,6 +132,6 @@ export function touchFindings(touch: Touch, folder: string, context: CommandCont
  */
 export function enter(folder: string, word: string, context: PolicyContext, as: 'cd' | 'kernel' = 'kernel'): string {
   if (isUnknown(folder) && !isAbsolute(word)) return folder;
-  if (word.startsWith(UNKNOWN) || word === '-' || word.length > LONGEST_PATH) return join(context.root, UNKNOWN);
+  if (word.startsWith(UNKNOWN) || word === '-') return join(context.root, UNKNOWN);
   return as === 'cd' ? resolve(folder, withoutGlobMarks(word)) : locate(folder, word, context);
 }

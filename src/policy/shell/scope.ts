@@ -1,4 +1,5 @@
 import type { SyntaxNode, WordPart } from 'unbash';
+import { DEEPEST, TooComplex } from '../limits.ts';
 import { UNKNOWN } from '../marks.ts';
 import type { Values } from './words.ts';
 
@@ -8,11 +9,16 @@ export type Scope = {
   functions: Map<string, SyntaxNode>;
   /** What arrives on standard input, where that is known. */
   input?: string;
-  /** How many scripts and functions deep this is. */
+  /** How deeply nested this is. */
   depth: number;
 };
 
 const MOST_VALUES = 64;
+
+export function deeperThan(scope: Scope): Scope {
+  if (scope.depth >= DEEPEST) throw new TooComplex();
+  return { ...scope, depth: scope.depth + 1 };
+}
 
 export function subshell(scope: Scope): Scope {
   return { ...scope, variables: new Map(scope.variables), functions: new Map(scope.functions) };
@@ -25,7 +31,7 @@ export function assign({ variables }: Scope, name: string, values: string[]): vo
 
 /** The scope of a function or script that is given these arguments. */
 export function withArguments(scope: Scope, args: string[]): Scope {
-  const inner = { ...subshell(scope), depth: scope.depth + 1 };
+  const inner = deeperThan(subshell(scope));
   for (let index = 0; index < 9; index++) inner.variables.set(String(index + 1), [args[index] ?? UNKNOWN]);
   for (const all of ['@', '*']) inner.variables.set(all, [args.join('\n')]);
   return inner;

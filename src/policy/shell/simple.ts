@@ -4,14 +4,13 @@ import type { Behaviour, Inner } from '../programs/behaviour.ts';
 import { type Analysis, inEveryFolder, merge, type Outcome, spend, staying } from './analysis.ts';
 import { enter, touchFindings } from './paths.ts';
 import { judgeRedirects } from './redirects.ts';
-import { assign, inEveryCase, type Scope, withArguments } from './scope.ts';
+import { assign, deeperThan, inEveryCase, type Scope, withArguments } from './scope.ts';
 import { CHANGES_FOLDER, destination, judgeStep, type Step } from './step.ts';
-import { expandValue, expandWord, TooComplex, usesOutput, type Values } from './words.ts';
+import { expandValue, expandWord, usesOutput, type Values } from './words.ts';
 
 /** How a step hands a script or a function's body back to the walk over the syntax tree. */
 export type Walk = (source: string | SyntaxNode, folders: string[], scope: Scope, analysis: Analysis) => Outcome;
 
-const DEEPEST = 16;
 /** These run their command in the shell itself, so its `cd` lasts. */
 const SAME_SHELL = /^(eval|command|builtin)$/;
 
@@ -33,7 +32,7 @@ function runInner(inner: Inner, step: Step, scope: Scope, analysis: Analysis, wa
   const folder = inner.folder === undefined ? step.folder : enter(step.folder, inner.folder, analysis.context);
   if (folder !== step.folder)
     analysis.findings.push(...touchFindings({ access: 'list', word: '.' }, folder, analysis.context));
-  const deeper = { ...scope, depth: scope.depth + 1, input: undefined };
+  const deeper = { ...deeperThan(scope), input: undefined };
   if ('words' in inner) {
     return runStep({ ...step, words: inner.words, variables: inner.variables ?? [], folder }, deeper, analysis, walk);
   }
@@ -54,7 +53,6 @@ function runInners(behaviour: Behaviour, step: Step, scope: Scope, analysis: Ana
 function runStep(step: Step, scope: Scope, analysis: Analysis, walk: Walk): Outcome {
   const { words, folder } = step;
   const [name = ''] = words;
-  if (scope.depth > DEEPEST) throw new TooComplex();
   spend(analysis, 1 + words.length + words.join('').length / 200);
   rememberVariables(step, scope);
   const { behaviour, findings } = judgeStep(step, analysis.start, analysis.context);

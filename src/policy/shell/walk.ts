@@ -2,7 +2,7 @@ import { type AndOr, type For, forEachChild, type Pipeline, parse, type Select, 
 import { UNKNOWN } from '../marks.ts';
 import { type Analysis, merge, noteUnproven, type Outcome, spend, staying } from './analysis.ts';
 import { judgeRedirects } from './redirects.ts';
-import { assign, inEveryCase, type Scope, subshell } from './scope.ts';
+import { assign, deeperThan, inEveryCase, type Scope, subshell } from './scope.ts';
 import { runCommand } from './simple.ts';
 import { expandWord } from './words.ts';
 
@@ -101,7 +101,7 @@ export function walk(source: string | SyntaxNode, folders: string[], scope: Scop
     case 'ProcessSubstitution':
     case 'ArithmeticCommandExpansion': {
       if (!node.script) throw new Unparsable('a substitution is nested too deeply');
-      const { prints } = walk(node.script, folders, subshell(scope), analysis);
+      const { prints } = walk(node.script, folders, deeperThan(subshell(scope)), analysis);
       if (node.type === 'CommandExpansion') analysis.outputs.set(node, prints?.trimEnd() ?? UNKNOWN);
       return staying(folders);
     }

@@ -1,4 +1,5 @@
 import type { Word, WordPart } from 'unbash';
+import { MOST_WORDS, TooComplex } from '../limits.ts';
 import { asGlob, GLOB, UNKNOWN } from '../marks.ts';
 
 export type Values = {
@@ -9,9 +10,6 @@ export type Values = {
 
 /** Where an unquoted value falls apart into words. */
 const BREAK = '\uE002';
-const MOST_WORDS = 256;
-
-export class TooComplex extends Error {}
 
 /** `a{b,c}` as `ab` and `ac`. Ranges, and braces with quotes or variables inside, stay unknown. */
 function expandBraces(text: string): string[] {
