@@ -47,7 +47,7 @@ function codecFor(name: string): Codec {
 
 /** Source text in UTF-16 is mostly ASCII, so every other byte is zero. */
 function unmarkedUtf16(head: string): string | undefined {
-  const pairs = head.match(/../gs) ?? [];
+  const pairs: string[] = head.match(/../gs) ?? [];
   const mostly = (pattern: RegExp): boolean => pairs.filter((pair) => pattern.test(pair)).length > pairs.length * 0.7;
   if (pairs.includes('\0\0')) return undefined;
   return mostly(/[\t-\r -~]\0/) ? 'UTF-16LE' : mostly(/\0[\t-\r -~]/) ? 'UTF-16BE' : undefined;

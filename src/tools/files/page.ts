@@ -45,7 +45,7 @@ export async function takePage(pieces: AsyncIterable<string> | Iterable<string>,
   const page = (): Page => ({ lines, first, last: first + lines.length - 1, isEnd: !isFull });
 
   for await (const piece of pieces) {
-    const text = total === 0 && !isOpen ? toLf(piece.replace(/^\ufeff/, '')) : piece;
+    const text: string = total === 0 && !isOpen ? toLf(piece.replace(/^\ufeff/, '')) : piece;
     for (let at = 0; at < text.length; ) {
       const lineBreak = text.indexOf('\n', at);
       isOpen = lineBreak < 0;
