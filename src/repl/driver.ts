@@ -110,7 +110,8 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
 
   async function runLine(line: Line, signal: AbortSignal): Promise<void> {
     await opened;
-    const input = await (await work()).interpret(line, { ...context, session, signal }, stage, giveBack);
+    const inSession = { ...context, session, signal, print: stage.say, questions: async () => stage.questions };
+    const input = await (await work()).interpret(line, inSession, stage, giveBack);
     if (!input) return;
     if (signal.aborted) giveBack([line.text]);
     else if (steering) {

@@ -30,7 +30,7 @@ async function runCommand(context: SessionContext, stage: Stage, name: string, r
   if (flags.help) return runCommand(context, stage, 'help', command.name);
   const { run } = await command.load();
   const json = Boolean(flags.json);
-  const result = await run({ ...context, args, flags, json, print: stage.say, questions: async () => stage.questions });
+  const result = await run({ ...context, args, flags, json });
   const text = result && (json ? inert(JSON.stringify(result.data)) : result.text());
   if (text) stage.say(text);
 }
@@ -46,7 +46,7 @@ export async function interpret(
   // As in `/tmp is full`.
   const isPath = (name: string): boolean => !findCommand(context.commands, name) && existsSync(`/${name}`);
   if (intent.kind === 'message' || (intent.kind === 'command' && intent.rest && isPath(intent.name))) {
-    return withAttachments(line, context.workspace).catch((error) => {
+    return withAttachments(line, context).catch((error) => {
       giveBack([line.text]);
       throw error;
     });

@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
+import type { CommandContext } from '../command/command.ts';
+import { confirmAction } from '../command/confirm.ts';
 import { UserError } from '../host/errors.ts';
-import type { Workspace } from '../host/paths.ts';
+import { displayPath } from '../host/paths.ts';
+import { realPath } from '../host/real-path.ts';
 import type { UserInput } from '../journal/events.ts';
 import { type Line, mentionedPath } from './line.ts';
 
@@ -21,12 +24,34 @@ function mentionedPaths(typed: string, cwd: string): string[] {
   return [...new Set(paths)];
 }
 
-export async function withAttachments({ text, typed }: Line, workspace: Workspace): Promise<UserInput> {
+/** An `@.env` can come in with pasted text, and a link can lead to a key. */
+async function confirmCredentials(context: CommandContext, paths: string[]): Promise<void> {
+  const { workspace } = context;
+  const { judgeHere } = await import('../agent/judging.ts');
+  const circumstances = {
+    workspace,
+    settings: await context.settings(),
+    mode: 'normal',
+    sandboxed: true,
+    grants: [],
+  } as const;
+  for (const path of paths) {
+    const { risk } = await judgeHere([{ kind: 'read', path: realPath(workspace.cwd, path) }], circumstances);
+    const question = `${displayPath(workspace, path)} may hold credentials. Send it to the model?`;
+    if (risk === 'critical' && !(await confirmAction({ ...context, flags: {} }, '', question))) {
+      throw new UserError('declined', 'Nothing was sent. Without the @, the file is only named.');
+    }
+  }
+}
+
+export async function withAttachments({ text, typed }: Line, context: CommandContext): Promise<UserInput> {
+  const { workspace } = context;
   const paths = mentionedPaths(typed, workspace.cwd);
   if (paths.length === 0) return { text };
   if (paths.length > MOST_ATTACHMENTS) {
     throw new UserError('usage', `A message can attach ${MOST_ATTACHMENTS} paths. Name the others without an @.`);
   }
+  await confirmCredentials(context, paths);
   const { attachFile } = await import('../tools/files/attach.ts');
   const files = await Promise.all(paths.map((path) => attachFile(workspace, path)));
   const images = files.flatMap((file) => file.images ?? []);

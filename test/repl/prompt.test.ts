@@ -146,6 +146,17 @@ test('@ completes paths and attaches files and images', async () => {
   expect(terminal.text()).not.toContain('remember milk');
 });
 
+test('a credential file is attached only after a yes, in auto mode too', async () => {
+  const { project, terminal, sent } = await openSession({ args: ['-y'], files: { '.env': 'PASSWORD=hunter2\n' } });
+  terminal.send('see @.env now');
+  await terminal.answer('.env may hold credentials', 'enter');
+  await cursorLine(terminal).toBe('› see @.env now');
+  expect(project.server.requests).toEqual([]);
+  terminal.press('enter');
+  await terminal.answer(/Nothing was sent[\s\S]*may hold credentials/, 'y');
+  expect((await sent(1)).at(-1).content).toContain('hunter2');
+});
+
 test('!command runs with no request, and the model sees its output later', async () => {
   const { project, terminal, sent } = await openSession();
   terminal.send('!echo $((6 * 7))nd');
