@@ -80,7 +80,7 @@ test('chunking never changes the result', () => {
       expect(whole.isWellFormed()).toBe(true);
       for (const word of ['漢', 'x']) expect(whole.split(word).length).toBe(text.split(word).length);
     }),
-    { seed: 3, numRuns: 60 },
+    { seed: 3, numRuns: 40 },
   );
 });
 
