@@ -9,6 +9,9 @@ import { matchesPath, matchesStars } from './wildcards.ts';
 /** An empty `pattern` covers everything of its kind. */
 type Rule = { kind: Subject['kind']; pattern: string /** A command with no further words. */; exact?: boolean };
 
+/** All that deny rules depend on. */
+type Site = Pick<PolicyContext, 'deny' | 'root' | 'home' | 'realPath'>;
+
 const KINDS = new Map<string, Rule['kind']>([
   ...(['shell', 'outside', 'read', 'edit', 'web'] as const).map((kind) => [kind, kind] as const),
   ...['search', 'grep', 'glob'].map((name) => [name, 'read'] as const),
@@ -55,7 +58,7 @@ function deniesCommand(rule: Rule, subject: CommandSubject): boolean {
 }
 
 /** As in .gitignore, a name with no slash fits at any depth. */
-function absoluteGlob(pattern: string, { root, home }: PolicyContext): string {
+function absoluteGlob(pattern: string, { root, home }: Site): string {
   const glob = withSlashes(pattern).replace(/(?<=.)\/$/, '');
   if (/^~(\/|$)/.test(glob)) return withSlashes(home) + glob.slice(1);
   if (/^(\/|[a-z]:\/)/i.test(glob)) return posix.normalize(glob);
@@ -64,7 +67,7 @@ function absoluteGlob(pattern: string, { root, home }: PolicyContext): string {
 
 const coversPath = (glob: string, path: string): boolean => matchesPath(posix.join(glob, '**'), withSlashes(path));
 
-function deniesPath(pattern: string, path: string, tree: boolean, context: PolicyContext): boolean {
+function deniesPath(pattern: string, path: string, tree: boolean, context: Site): boolean {
   // Claude Code reads `/src` from the project's root, so a deny rule holds in both senses.
   const globs = [pattern, `./${pattern}`].map((spelling) => absoluteGlob(spelling, context));
   // Subjects have their links resolved, so a rule that names a link has to follow it.
@@ -92,7 +95,7 @@ export function isAllowed(subject: Subject, context: PolicyContext): boolean {
 }
 
 /** The deny rule that stops it, as the user wrote it. */
-export function denyingRule(subject: Subject, context: PolicyContext): string | undefined {
+export function denyingRule(subject: Subject, context: Site): string | undefined {
   return context.deny.find((source) => {
     const rule = parseRule(source);
     // A mistyped allow rule only costs a question, but a mistyped deny rule would protect nothing.

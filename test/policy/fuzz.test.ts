@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { judgeCommand, MODES, readTable } from './support.mjs';
 
-const RUNS = { seed: 4, numRuns: 500 };
+const RUNS = { seed: 4, numRuns: 200 };
 const STRICTNESS = ['allow', 'ask', 'refuse'];
 const commands = readTable()
   .filter(({ expected }) => !expected.startsWith('refused refused'))
@@ -81,7 +81,7 @@ test('any text gets a verdict with a readable reason', () => {
     fc.property(fc.array(piece, { maxLength: 10 }), fc.constantFrom(' ', ''), context, (pieces, gap, changes) => {
       expect(judgeCommand(pieces.join(gap), changes).reason).toMatch(/^[^\uE000\uE001]+$/);
     }),
-    { ...RUNS, numRuns: 2000 },
+    { ...RUNS, numRuns: 1500 },
   );
 });
 

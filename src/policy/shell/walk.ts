@@ -1,4 +1,5 @@
 import { type AndOr, type For, forEachChild, type Pipeline, parse, type Select, type SyntaxNode } from 'unbash';
+import { checkBrackets } from '../limits.ts';
 import { UNKNOWN } from '../marks.ts';
 import { type Analysis, merge, noteUnproven, type Outcome, spend, staying } from './analysis.ts';
 import { judgeRedirects } from './redirects.ts';
@@ -67,6 +68,7 @@ function assignLoopVariable(node: For | Select, folders: string[], scope: Scope,
 
 /** Visits everything that could run, in order, and collects the findings in `analysis`. */
 export function walk(source: string | SyntaxNode, folders: string[], scope: Scope, analysis: Analysis): Outcome {
+  if (typeof source === 'string') checkBrackets(source);
   const node = typeof source === 'string' ? parse(source) : source;
   spend(analysis, typeof source === 'string' ? source.length / 200 : 0.1);
   if (EVALUATES.has(node.type)) noteUnproven(analysis, 'evaluates an expression');
