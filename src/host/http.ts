@@ -24,7 +24,8 @@ export type HttpResponse = {
 const CONNECT_TIMEOUT_MS = 15_000;
 const LARGEST_TEXT = 32 * 2 ** 20;
 // Node's default agent drops a connection after five idle seconds, which one test run outlasts.
-const KEEP_ALIVE = { keepAlive: true, keepAliveMsecs: 30_000 };
+// Without a buffer, a reader that rests stops the reading too, and what arrives meanwhile comes in one piece.
+const AGENT_OPTIONS = { keepAlive: true, keepAliveMsecs: 30_000, highWaterMark: 1 };
 
 const agents = new Map<string, Agent>();
 
@@ -58,13 +59,13 @@ async function agentFor(url: URL, isVetted: boolean): Promise<Agent> {
 }
 
 async function createAgent(isSecure: boolean, proxy: string): Promise<Agent> {
-  if (!proxy) return new (isSecure ? await import('node:https') : await import('node:http')).Agent(KEEP_ALIVE);
+  if (!proxy) return new (isSecure ? await import('node:https') : await import('node:http')).Agent(AGENT_OPTIONS);
   if (!/^https?:/i.test(proxy) || !URL.canParse(proxy)) {
     throw new Error('the proxy must be an http:// or https:// URL');
   }
   const agent = isSecure
-    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, KEEP_ALIVE)
-    : new (await import('http-proxy-agent')).HttpProxyAgent(proxy, KEEP_ALIVE);
+    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, AGENT_OPTIONS)
+    : new (await import('http-proxy-agent')).HttpProxyAgent(proxy, AGENT_OPTIONS);
   // These agents guess their protocol from the call stack unless told.
   return Object.assign(agent, isSecure ? { protocol: 'https:', defaultPort: 443 } : { protocol: 'http:' });
 }

@@ -1,4 +1,5 @@
 // Sends one streaming request and hands over its events.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { APIError } from 'openai/core/error';
 import { Stream } from 'openai/core/streaming';
 import { errorCode, UserError } from '../host/errors.ts';
@@ -19,6 +20,7 @@ const LARGEST_REPLY = 256 * 2 ** 20;
 const LARGEST_EVENT = 16 * 2 ** 20;
 // Usage may follow the end of the reply, but a server that then holds the stream open must not hold us.
 const AFTER_END_MS = 3000;
+const PACE = { afterReads: 40, backlogBytes: 32_768, restMs: 30 };
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Resolves once the adapter has set `draft.stop` and the stream has ended. */
@@ -102,12 +104,26 @@ async function* jsonEvents(response: HttpResponse, isLines: boolean): AsyncGener
   }
 }
 
+/** Waking for every token costs more than handling it, so a long reply is read about as often as the screen is drawn. */
+async function* paced(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let reads = 0;
+  let restedAt = 0;
+  let sinceRest = 0;
+  for await (const chunk of body) {
+    yield chunk;
+    sinceRest += chunk.length;
+    if (++reads < PACE.afterReads || performance.now() - restedAt < 2) continue;
+    if (sinceRest < PACE.backlogBytes) await sleep(PACE.restMs);
+    [restedAt, sinceRest] = [performance.now(), 0];
+  }
+}
+
 /** The body in whole events. Given larger or smaller pieces, the decoder copies its buffer again for each one. */
 async function* records({ body }: HttpResponse, { draft }: Exchange): AsyncGenerator<Buffer> {
   let unfinished: Buffer[] = [];
   let sinceEvent = 0;
   let total = 0;
-  for await (const chunk of body as AsyncIterable<Buffer>) {
+  for await (const chunk of paced(body)) {
     let start = 0;
     for (let end = chunk.indexOf(10) + 1; end > 0; end = chunk.indexOf(10, end) + 1) {
       if (chunk[end] === 10) end++;

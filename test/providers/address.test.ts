@@ -1,0 +1,63 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { resolveAddress } from '../../src/providers/address.ts';
+import { listModels, resolveModel } from '../../src/providers/resolve.ts';
+
+const exportKeys = (...names) => {
+  for (const name of names) vi.stubEnv(`${name}_API_KEY`, `key-of-${name}`);
+};
+
+beforeEach(() => {
+  for (const name of Object.keys(process.env)) if (/_API_KEY$|^DEVSTATION_/.test(name)) vi.stubEnv(name, undefined);
+});
+afterEach(() => void vi.unstubAllEnvs());
+
+test.each(['anthropic', 'openai', 'openrouter', 'gemini', 'deepseek', 'groq', 'mistral'])(
+  'the key of %s alone gives a model with a price and a window',
+  async (provider) => {
+    exportKeys(provider.toUpperCase());
+    const model = await resolveModel({});
+    expect(model).toMatchObject({ provider, editTool: provider === 'openai' ? 'apply_patch' : 'edit' });
+    expect(model.costCeiling(1000, 1000)).toBeGreaterThan(0);
+    expect(await listModels({})).toContainEqual(
+      expect.objectContaining({ name: model.name, contextWindow: model.contextWindow }),
+    );
+  },
+);
+
+test('with nothing set up, the error names the ways', () => {
+  expect(() => resolveAddress({})).toThrow(/ANTHROPIC_API_KEY.*ollama.*DEVSTATION_BASE_URL/);
+});
+
+test.each(['http://127.0.0.1:1/v1', 'http://api.openai.com/v1', 'https://api.openai.com.example/v1'])(
+  "a provider's own key is not for %s",
+  (baseUrl) => {
+    exportKeys('OPENAI');
+    expect(resolveAddress({ provider: 'openai', baseUrl }).address.key).toBeUndefined();
+  },
+);
+
+test("the generic key does not follow a model's name to another provider", () => {
+  exportKeys('DEVSTATION');
+  expect(() => resolveAddress({ provider: 'openai', model: 'anthropic/claude-opus-5-6' })).toThrow('ANTHROPIC_API_KEY');
+});
+
+test.each([
+  [['OPENAI', 'ANTHROPIC'], { model: 'gpt-6-luna' }, 'openai', 'gpt-6-luna'],
+  [['OPENAI', 'OPENROUTER'], { model: 'openai/gpt-6-luna' }, 'openai', 'gpt-6-luna'],
+  [['OPENAI', 'OPENROUTER'], { model: 'anthropic/claude-x' }, 'openrouter', 'anthropic/claude-x'],
+  [['OPENAI', 'GROQ'], { model: 'openai/gpt-oss-120b' }, 'groq', 'openai/gpt-oss-120b'],
+  [['OPENROUTER'], { model: 'openrouter/auto' }, 'openrouter', 'openrouter/auto'],
+  [['OPENAI'], { model: 'ollama/qwen3:8b' }, 'ollama', 'qwen3:8b'],
+  [['OPENAI'], { provider: 'lmstudio', model: 'openai/gpt-oss-20b' }, 'lmstudio', 'openai/gpt-oss-20b'],
+])('with keys %j, %j means %s and %s', (keys, settings, provider, model) => {
+  exportKeys(...keys);
+  expect(resolveAddress(settings)).toMatchObject({ address: { provider }, model });
+});
+
+test.each(['', '/', '/v1/', '/v1/chat/completions'])('completes a base URL that ends in %j', (end) => {
+  for (const provider of ['anthropic', 'openai-compatible']) {
+    expect(resolveAddress({ provider, baseUrl: `http://localhost:1${end}` }).address.baseUrl).toBe(
+      'http://localhost:1/v1',
+    );
+  }
+});
