@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { BIN, createProject } from '../support/project.mjs';
+import { BIN, createProject, scratchFolder } from '../support/project.mjs';
 import { openTerminal } from '../support/terminal.mjs';
 import { cursorLine, held, idle, messagesOf, openSession } from './support.mjs';
 
@@ -32,8 +32,10 @@ test('keys typed as an approval opens stay in the draft and answer nothing', asy
   const opened = new Promise((resolve) =>
     terminal.emulator.onWriteParsed(() => terminal.raw.includes('Allow this?') && resolve()),
   );
+  const typing = setInterval(() => terminal.press('x', 'backspace'), 20);
   reply.release();
   await opened;
+  clearInterval(typing);
   terminal.press('y', 'enter');
   await terminal.answer('Allow this?', 'escape');
   await cursorLine(terminal).toBe('› try');
@@ -125,4 +127,18 @@ test('with stdout sent to a file, the question is drawn on stderr', async () => 
   await terminal.answer('Allow this?', 'enter');
   expect((await terminal.done).code).toBe(0);
   expect(project.read(`${project.home}/answer`)).toBe('Tagged.\n');
+});
+
+test.runIf(process.platform === 'linux')('where no sandbox can start, the session says so once and asks', async () => {
+  const bin = scratchFolder();
+  writeFileSync(`${bin}/bwrap`, '#!/bin/sh\necho "bwrap: no namespaces here" >&2; exit 1', { mode: 0o755 });
+  const script = [{ shell: 'touch a' }, { text: 'One.' }, { shell: 'touch b' }, { text: 'Two.' }];
+  const { terminal } = await openSession({ script, env: { PATH: `${bin}:${process.env.PATH}` } });
+  terminal.send('first');
+  await terminal.answer('touch a', 'y');
+  await terminal.shows('One.');
+  terminal.send('second');
+  await terminal.answer('touch b', 'y');
+  await terminal.shows('Two.');
+  expect(terminal.text().match(/No sandbox:/g)).toHaveLength(1);
 });
