@@ -1,4 +1,5 @@
 import { UserError } from '../host/errors.ts';
+import { SECRET_MASK } from '../host/secrets.ts';
 import { createSheet, describeNearest, nameLines, type Rows, type Sheet } from './find-lines.ts';
 import { lineAt } from './hunks.ts';
 import { applySplices, type Splice, toLf } from './line-endings.ts';
@@ -67,6 +68,9 @@ function inexactPlan(text: string, { oldText, newText, all }: Replacement): Plan
     return { splices, note: 'Line numbers are not part of the file, so they were left out.' };
   }
 
+  if (oldText.includes(SECRET_MASK)) {
+    throw new UserError('secret', `${SECRET_MASK} is not what the file holds. Quote only the text beside it.`);
+  }
   const present = newText.trim().length > 8 && !oldText.includes(newText) ? text.indexOf(newText) : -1;
   const hint = present < 0 ? '' : `, but new_string already is, at line ${lineAt(text, present)}`;
   throw new UserError('edit', `old_string is not in the file${hint}. ${describeNearest(sheet.lines, quoted)}`);

@@ -19,7 +19,14 @@ export async function scan({ path, isFile, glob, signal }: Scope, matching?: str
   const cwd = isFile ? dirname(path) : path;
   const fits = glob && !isFile ? await globTest(glob) : () => true;
   const stores = isFile ? [] : keyStoresUnder(cwd);
-  const lineFormat = ['--with-filename', '--column', '--byte-offset', '--crlf', '--engine=auto'];
+  const lineFormat = [
+    '--with-filename',
+    '--column',
+    '--byte-offset',
+    '--crlf',
+    '--engine=auto',
+    ...(isFile ? ['--text'] : []),
+  ];
   const limits = [`--max-columns=${WIDEST_LINE}`, `--max-count=${MOST_PER_FILE}`];
   const args = [
     ...(matching ? [...lineFormat, ...limits, ...matching] : ['--files']),
