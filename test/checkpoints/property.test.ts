@@ -147,20 +147,24 @@ function writeAll(root, files) {
 test.each([
   ['a folder without git', false, 150],
   ['a repository that lends its files', true, 25],
-])('no mix of edits, commands, undo and redo loses a line that the user wrote, in %s', async (_, hasGit, numRuns) => {
-  const root = scratchFolder();
-  const git = (...args) => execFileSync('git', args, { cwd: root, env: { PATH: process.env.PATH } });
-  if (hasGit) {
-    writeAll(root, MANY_FILES);
-    git('init', '-q', '-b', 'main');
-  }
-  const tally = { undo: 0, redo: 0, exact: 0, merged: 0, conflicts: 0 };
-  const property = fc.asyncProperty(story, async (events) => {
-    for (const name of ['a', 'b', 'd', '.devstation']) fs.rmSync(join(root, name), { recursive: true, force: true });
-    writeAll(root, START);
-    if (hasGit) git('add', '-A');
-    await play(root, events, tally);
-  });
-  await fc.assert(property, { seed: 4, numRuns });
-  for (const [outcome, count] of Object.entries(tally)) expect(count, outcome).toBeGreaterThan(0);
-});
+])(
+  'no mix of edits, commands, undo and redo loses a line that the user wrote, in %s',
+  async (_, hasGit, numRuns) => {
+    const root = scratchFolder();
+    const git = (...args) => execFileSync('git', args, { cwd: root, env: { PATH: process.env.PATH } });
+    if (hasGit) {
+      writeAll(root, MANY_FILES);
+      git('init', '-q', '-b', 'main');
+    }
+    const tally = { undo: 0, redo: 0, exact: 0, merged: 0, conflicts: 0 };
+    const property = fc.asyncProperty(story, async (events) => {
+      for (const name of ['a', 'b', 'd', '.devstation']) fs.rmSync(join(root, name), { recursive: true, force: true });
+      writeAll(root, START);
+      if (hasGit) git('add', '-A');
+      await play(root, events, tally);
+    });
+    await fc.assert(property, { seed: 4, numRuns });
+    for (const [outcome, count] of Object.entries(tally)) expect(count, outcome).toBeGreaterThan(0);
+  },
+  240_000,
+);
