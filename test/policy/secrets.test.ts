@@ -62,3 +62,11 @@ test('search passes over credential files but not their templates', async () => 
   expect(project.results()[0].text).toContain('fill-in');
   expectNowhere('correct-horse', project, run);
 });
+
+test('search passes over files that a deny rule covers', async () => {
+  const files = { 'private/a.txt': 'PASSWORD=correct-horse\n', 'b.txt': 'PASSWORD=fill-in\n' };
+  const project = await createProject({ files, settings: { deny: ['read(private)'] } });
+  const run = await project.run([{ tool: 'search', args: { pattern: 'PASSWORD' } }]);
+  expect(project.results()[0].text).toContain('fill-in');
+  expectNowhere('correct-horse', project, run);
+});

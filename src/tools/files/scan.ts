@@ -4,6 +4,8 @@ import { isInside, personalFolder } from '../../host/paths.ts';
 import { realPath } from '../../host/real-path.ts';
 import { pathOf, ripgrep } from '../../host/ripgrep.ts';
 import { CREDENTIAL_GLOBS, HOME_CREDENTIALS } from '../../policy/credentials.ts';
+import { denyingRule } from '../../policy/rules.ts';
+import type { ToolContext } from '../tool.ts';
 
 export const WIDEST_LINE = 300;
 export const MOST_PER_FILE = 200;
@@ -11,11 +13,17 @@ const MOST_HITS = 5_000;
 
 /** `path` is absolute. `line` is ripgrep's `number:column:offset:text`, and empty in a listing of files. */
 export type Hit = { path: string; line: Buffer };
-export type Scope = { path: string; isFile: boolean; glob?: string; signal: AbortSignal };
+export type Scope = {
+  path: string;
+  isFile: boolean;
+  glob?: string;
+  signal: AbortSignal;
+  isDenied(path: string): boolean;
+};
 export type Scan = { hits: Hit[]; isCut: boolean; complaint: string };
 
 /** Lists the files in scope or, given ripgrep's arguments for a pattern, their matching lines. */
-export async function scan({ path, isFile, glob, signal }: Scope, matching?: string[]): Promise<Scan> {
+export async function scan({ path, isFile, glob, signal, isDenied }: Scope, matching?: string[]): Promise<Scan> {
   const cwd = isFile ? dirname(path) : path;
   const fits = glob && !isFile ? await globTest(glob) : () => true;
   const stores = isFile ? [] : keyStoresUnder(cwd);
@@ -41,7 +49,7 @@ export async function scan({ path, isFile, glob, signal }: Scope, matching?: str
     const route = pathOf(record.subarray(0, end));
     if (end < 0 || !fits(route)) return true;
     const hit = { path: join(cwd, route), line: record.subarray(end + 1) };
-    return stores.some((store) => isInside(store, hit.path)) || hits.push(hit) < MOST_HITS;
+    return isDenied(hit.path) || stores.some((store) => isInside(store, hit.path)) || hits.push(hit) < MOST_HITS;
   };
   const complaint = await ripgrep(args, { cwd, separator: matching ? '\n' : '\0', signal, onRecord });
   hits.sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0));
@@ -61,6 +69,16 @@ async function globTest(glob: string): Promise<(route: string) => boolean> {
 function narrowTo(glob = ''): string[] {
   const name = /^(?:[^!{(]*\/)?(\*[\w.]+|\*\.\{\w+(,\w+)+\})$/.exec(glob)?.[1];
   return name ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
+}
+
+/** The gate sees only the folder where a search starts, so deny rules are applied to each file here. */
+export function deniedFiles({ workspace: { root }, settings: { deny } }: ToolContext): Scope['isDenied'] {
+  const site = { deny, root, home: realPath(root, homedir()), realPath: (path: string) => realPath(root, path) };
+  const known = new Map<string, boolean>();
+  return (path) => {
+    if (!known.has(path)) known.set(path, denyingRule({ kind: 'read', path }, site) !== undefined);
+    return known.get(path) === true;
+  };
 }
 
 /** The gate asks before a search that starts inside one of these, but not before one that would wander in. */

@@ -5,7 +5,7 @@ import { UserError } from '../../host/errors.ts';
 import { maskSecrets } from '../../host/secrets.ts';
 import type { ToolResult } from '../../journal/events.ts';
 import type { PreparedCall, ToolContext } from '../tool.ts';
-import { type Hit, MOST_PER_FILE, type Scan, type Scope, scan, WIDEST_LINE } from './scan.ts';
+import { deniedFiles, type Hit, MOST_PER_FILE, type Scan, type Scope, scan, WIDEST_LINE } from './scan.ts';
 import { inspect, locate, missing, nameOf } from './target.ts';
 
 const PATIENCE_MS = 30_000;
@@ -31,7 +31,13 @@ export function prepareSearch(
       const stats = inspect(target);
       if (!stats) throw await missing(context.workspace, target);
       const timeout = AbortSignal.timeout(PATIENCE_MS);
-      const scope = { path: target.path, isFile: stats.isFile(), glob, signal: AbortSignal.any([signal, timeout]) };
+      const scope = {
+        path: target.path,
+        isFile: stats.isFile(),
+        glob,
+        signal: AbortSignal.any([signal, timeout]),
+        isDenied: deniedFiles(context),
+      };
       const found: Found = pattern ? await findLines(scope, pattern) : await scan(scope);
       signal.throwIfAborted();
       if (found.complaint && !found.hits.length) throw new UserError('search', clip(found.complaint, 600));
