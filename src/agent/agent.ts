@@ -118,8 +118,8 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
         timeoutSeconds: USER_COMMAND_SECONDS,
         outputLimit: USER_OUTPUT,
       };
-      const { exitCode, output } = await shell.run(command, { ...run, needs: ['outside'] });
-      record({ type: 'user.command', command, exitCode, output });
+      const { exitCode, output, notes } = await shell.run(command, { ...run, needs: ['outside'] });
+      record({ type: 'user.command', command, exitCode, output: [output, ...notes].join('\n') });
     },
     async compact(focus, signal) {
       const runtime = await useModel();

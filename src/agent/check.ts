@@ -11,7 +11,7 @@ export async function holdToCheck(runtime: Runtime, command: string, signal: Abo
   const shell = await runtime.shell();
   for (let round = 1; ; round++) {
     runtime.emit({ type: 'check.started', command });
-    const { exitCode, output } = await shell.run(command, {
+    const { exitCode, output, notes } = await shell.run(command, {
       mode: runtime.conversation.mode,
       needs: [],
       signal,
@@ -24,7 +24,7 @@ export async function holdToCheck(runtime: Runtime, command: string, signal: Abo
     const ending = exitCode === null ? 'timed out' : `failed with exit code ${exitCode}`;
     runtime.record({
       type: 'note',
-      text: `You are not done: the check \`${command}\` ${ending}. Fix the cause, not the check.\n${output}`,
+      text: `You are not done: the check \`${command}\` ${ending}. Fix the cause, not the check.\n${[output, ...notes].join('\n')}`,
     });
     if (round === MOST_CHECKS) throw failed(`It ran ${MOST_CHECKS} times. Resume with a hint.`);
     await work(runtime, signal).catch((error) => {

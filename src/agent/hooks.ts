@@ -17,14 +17,14 @@ async function matching(hooks: Hook[], name: string): Promise<Hook[]> {
   const { default: picomatch } = await import('picomatch');
   return hooks.filter(
     ({ match }) =>
-      !match || picomatch.isMatch(name, match, { dot: true, nocase: true, basename: !match.includes('/') }),
+      !match || picomatch.isMatch(name, `(${match})`, { dot: true, nocase: true, basename: !match.includes('/') }),
   );
 }
 
 /** The user's commands around tools and turns. Facts reach them as JSON on stdin and as variables, never in the command. */
 export function hooks({ workspace, settings, conversation, record, shell }: Host): Extension {
   async function run(hook: Hook, facts: Record<string, unknown>, signal: AbortSignal, env?: Record<string, string>) {
-    const { exitCode, output } = await (await shell()).run(hook.command, {
+    const { exitCode, output, notes } = await (await shell()).run(hook.command, {
       mode: conversation.mode,
       // A hook often runs project code, which the model can edit, so it stays in the sandbox unless told otherwise.
       needs: hook.outside ? ['outside'] : [],
@@ -35,7 +35,8 @@ export function hooks({ workspace, settings, conversation, record, shell }: Host
       env,
     });
     const ending = exitCode === null ? 'was stopped' : `failed with exit code ${exitCode}`;
-    const problem = exitCode === 0 ? undefined : `The hook \`${hook.command}\` ${ending}. ${output}`.trim();
+    const problem =
+      exitCode === 0 ? undefined : [`The hook \`${hook.command}\` ${ending}.`, output.trim(), ...notes].join(' ');
     return { exitCode, output: output.trim(), problem };
   }
 

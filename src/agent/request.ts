@@ -1,7 +1,7 @@
 import { errorCode } from '../host/errors.ts';
 import type { Reply } from '../providers/model.ts';
 import type { Runtime } from './runtime.ts';
-import { requestTokens } from './size.ts';
+import { fixedTokens, messagesTokens, requestTokens } from './size.ts';
 
 /** The share of the window at which history shrinks, which leaves room for the reply. */
 const FULL = 0.8;
@@ -37,7 +37,11 @@ export async function requestReply(runtime: Runtime, signal: AbortSignal): Promi
     } catch (error) {
       if (errorCode(error) !== 'context-overflow' || overflows === MOST_OVERFLOWS) throw error;
       // The refusal shows that the window is smaller than this request, whatever we believed.
-      const refused = requestTokens(runtime.conversation).total;
+      const { conversation } = runtime;
+      const refused = Math.max(
+        requestTokens(conversation).total,
+        fixedTokens(conversation) + messagesTokens(conversation.messages),
+      );
       window = Math.min(runtime.model.contextWindow ?? refused, refused);
     }
   }

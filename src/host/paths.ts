@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { UserError } from './errors.ts';
@@ -57,6 +57,8 @@ export function statePath({ state }: Workspace, ...parts: string[]): string {
 /** Creates an owner-only folder under `.devstation`, hidden from git. */
 export function ensureStateFolder(workspace: Workspace, ...parts: string[]): string {
   const path = statePath(workspace, ...parts);
+  // A recursive mkdir would report a read-only folder as a missing one.
+  if (!existsSync(workspace.state)) accessSync(dirname(workspace.state), constants.W_OK);
   mkdirSync(workspace.state, { recursive: true });
   const ignore = join(workspace.state, '.gitignore');
   if (!lstatSync(ignore, { throwIfNoEntry: false })) writeFileSync(ignore, STATE_IGNORE);

@@ -6,7 +6,7 @@ const LARGEST_TEXT_FILE = 8 * 2 ** 20;
 
 /** Bytes as text, without a BOM. */
 export async function decodeText(bytes: Uint8Array): Promise<string> {
-  const encoding = isUtf8(bytes) ? 'utf-8' : (await import('chardet')).detect(bytes);
+  const encoding = isUtf8(bytes) ? 'utf-8' : (await import('chardet')).default.detect(bytes);
   return new TextDecoder(encoding ?? 'utf-8').decode(bytes);
 }
 

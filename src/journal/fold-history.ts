@@ -112,10 +112,13 @@ export function foldHistory(conversation: Conversation, event: JournalEvent): vo
         conversation,
         conversation.messages.map((message, index) => (index < event.before ? withoutOutput(message) : message)),
       );
+      // A file that the model can no longer see must be read again before it is overwritten.
+      conversation.seen.clear();
       break;
     case 'history.compacted':
       rewrite(conversation, [{ role: 'user', text: event.text }, ...conversation.messages.slice(event.before)]);
       conversation.toldPlanning = conversation.mode === 'plan';
+      conversation.seen.clear();
       break;
     case 'history.rewound': {
       const target = conversation.marks.get(event.turn);

@@ -47,7 +47,7 @@ export type Tool = {
   spec: ToolSpec;
   /** Changes nothing, so neighbouring calls of this kind run side by side. */
   parallel?: boolean;
-  prepare(args: unknown, context: ToolContext): Promise<PreparedCall>;
+  prepare(args: Record<string, unknown>, context: ToolContext): Promise<PreparedCall>;
 };
 
 type Definition<Schema extends v.GenericSchema> = {
@@ -58,6 +58,20 @@ type Definition<Schema extends v.GenericSchema> = {
   prepare(args: v.InferOutput<Schema>, context: ToolContext): Promise<PreparedCall>;
 };
 
+/** Small models quote numbers, switches and lists, and some know `path` as `file_path`. */
+function forgiving(args: Record<string, unknown>, properties: Record<string, unknown>): Record<string, unknown> {
+  const entries = Object.entries(args).map(([name, value]) => {
+    const key = name === 'file_path' && !('path' in args) ? 'path' : name;
+    const isQuoted = typeof value === 'string' && (properties[key] as { type?: string } | undefined)?.type !== 'string';
+    try {
+      return [key, isQuoted ? JSON.parse(value) : value];
+    } catch {
+      return [key, value];
+    }
+  });
+  return Object.fromEntries(entries);
+}
+
 /** Tool files load before the first request, so they import their engines inside `prepare`. */
 export function defineTool<Schema extends v.GenericSchema>(definition: Definition<Schema>): Tool {
   const { name, description, schema, parallel } = definition;
@@ -66,7 +80,7 @@ export function defineTool<Schema extends v.GenericSchema>(definition: Definitio
     spec: { name, description, parameters },
     parallel,
     prepare(args, context) {
-      const parsed = v.safeParse(schema, args);
+      const parsed = v.safeParse(schema, forgiving(args, parameters.properties ?? {}));
       if (parsed.success) return definition.prepare(parsed.output, context);
       const problems = parsed.issues.map((issue) => {
         const field = v.getDotPath(issue) ?? 'the arguments';

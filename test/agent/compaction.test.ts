@@ -57,7 +57,7 @@ describe.each(['openai-compatible', 'openai', 'anthropic'])('over %s', (provider
     const last = project.server.requests.at(-1).raw;
     for (const kept of [REQUEST, '[doing] Rename them all', 'src/new.js', 'auto mode', 'Work went on.'])
       expect(last).toContain(kept);
-    expect(last).not.toContain('Do the task');
+    expect(last).not.toContain('The first task is done');
     expect((await project.cli(['export'])).stdout).toContain('Work went on.');
   });
 });
@@ -67,7 +67,7 @@ test('a history that is already over an unknown window shrinks without looping',
   await project.run([...wordy(40), { text: 'Done.' }]);
   project.server.configure({ contextWindow: 5000 });
   project.server.load(withSummaries([{ text: 'Still here.' }]));
-  expect((await project.cli(['resume', 'go on'])).json.answer).toBe('Still here.');
+  expect((await project.cli(['resume', 'go on'])).json).toMatchObject({ outcome: 'done', answer: 'Still here.' });
   expect(project.server.requests.length).toBeLessThan(8);
 });
 

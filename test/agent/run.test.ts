@@ -86,7 +86,7 @@ test('a bad call gets a result that says how to mend it, and the rest of the rep
     { tool: 'teleport', args: {} },
     { tool: 'read', args: '{"path": "a.txt"' },
     { tool: 'read', args: { file: 'a.txt' } },
-    { tool: 'Read', args: { path: 'a.txt', offset: null } },
+    { tool: 'Read', args: { file_path: 'a.txt', offset: null, limit: '5' } },
   ];
   await project.run([{ calls }, { text: 'Done.' }]);
   expect(project.results().map(({ text }) => text)).toEqual([

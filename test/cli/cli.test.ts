@@ -61,7 +61,7 @@ test.runIf(process.platform === 'linux')('a read-only folder and a full disk eac
   const readOnly = runWithMount(project, ['--ro-bind', project.root, project.root]);
   expect([readOnly.status, JSON.parse(readOnly.stderr).error]).toEqual([
     1,
-    expect.stringMatching(/\.devstation.*read-only/),
+    expect.stringMatching(/project: the folder is read-only/),
   ]);
   const full = runWithMount(project, ['--size', '65536', '--tmpfs', project.root]);
   expect([full.status, JSON.parse(full.stderr).error]).toEqual([

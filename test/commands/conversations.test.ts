@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { createProject } from '../support/project.mjs';
 
 async function withTwo() {
-  const project = await createProject({ script: [{ shell: 'echo "```"' }, { text: 'One.' }, { text: 'Two.' }] });
+  const project = await createProject({ script: [{ shell: "echo '```'" }, { text: 'One.' }, { text: 'Two.' }] });
   const first = (await project.cli(['run', 'The first task\nin two lines'])).json.id;
   const second = (await project.cli(['run', 'The second task'])).json.id;
   const titles = async (...flags) => (await project.cli(['sessions', ...flags])).json.map(({ title }) => title);
@@ -56,7 +56,7 @@ test('export is Markdown even to a pipe, and output cannot close its fence', asy
   const { project, first } = await withTwo();
   const { stdout } = await project.cli(['export', first]);
   expect(stdout).toMatch(/^# The first task\n\n## You\n\nThe first task\nin two lines\n/);
-  expect(stdout).toMatch(/````\nshell echo "```"\n```\n````\n\nOne\.\n$/);
+  expect(stdout).toMatch(/````\nshell echo '```'\n```\n````\n\nOne\.\n$/);
   expect((await project.cli(['export', first, '--json'])).json).toEqual(project.events(first));
 });
 
