@@ -3,9 +3,9 @@ import type { Exchange } from './endpoint.ts';
 import type { Refusal } from './failure.ts';
 import { imagesIn } from './history.ts';
 
-const ABOUT_IMAGES = /image|vision|multi-?modal|mmproj|content.{0,20}must be a string/i;
+const ABOUT_IMAGES = /image|\bvision|multi-?modal|mmproj|content.{0,20}must be a string/i;
 const ABOUT_REPLAY =
-  /signature|different conversation|encrypted.content|could not be verified|(reasoning|following)'? item/i;
+  /signature|different conversation|(encrypted|reasoning).content|could not be verified|(reasoning|following)'? item/i;
 const DISPENSABLE_FIELDS: Record<string, RegExp> = {
   stream_options: /stream_options/,
   max_tokens: /use .?max_completion_tokens/i,

@@ -20,8 +20,11 @@ export async function resolveModel(settings: Settings): Promise<Model> {
   const { address, model: named } = resolveAddress(settings);
   const model = named ?? presetOf(address.dialect).defaultModel ?? (await firstServedModel(address));
   const facts = await factsOf(address.dialect, model);
-  facts.contextWindow = settings.contextWindow ?? facts.contextWindow;
-  facts.price = settings.price ?? facts.price;
+  // A model's name may have led away from the provider that these settings describe.
+  if ((settings.provider ?? address.provider) === address.provider) {
+    facts.contextWindow = settings.contextWindow ?? facts.contextWindow;
+    facts.price = settings.price ?? facts.price;
+  }
   const isOllama = address.provider === 'openai-compatible' && OLLAMA_PORT.test(address.baseUrl);
   return createModel({
     ...address,

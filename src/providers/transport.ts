@@ -42,6 +42,8 @@ export async function streamEvents<Event>(exchange: Exchange, request: StreamReq
         timer = setTimeout(abort, AFTER_END_MS);
       } else timer.refresh();
     }
+    const isStream = /event-stream|ndjson/.test(response.headers.get('content-type') ?? '');
+    if (!isStream && !draft.stop && draft.isEmpty()) throw wrongAddress(endpoint, '(its answer held no reply)');
   } catch (error) {
     if (error instanceof APIError) throw refusalInStream(error.error);
     if (error instanceof SyntaxError) throw new Transient('The server sent a malformed event');
@@ -83,7 +85,7 @@ function toJson(body: object): string {
   return JSON.stringify(body, (_key, value) => (typeof value === 'string' ? value.toWellFormed() : value));
 }
 
-// The SDK's decoder, without its client: that loads every API and Node's fetch, a third of a whole run's time and memory.
+// The SDK's decoder, without its client: that loads every API and Node's fetch, which takes 40 ms.
 function eventsIn(response: HttpResponse, exchange: Exchange): AsyncIterable<unknown> {
   const type = response.headers.get('content-type') ?? '';
   if (type.includes('json')) return jsonEvents(response, type.includes('ndjson'));

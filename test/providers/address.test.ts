@@ -24,6 +24,14 @@ test.each(['anthropic', 'openai', 'openrouter', 'gemini', 'deepseek', 'groq', 'm
   },
 );
 
+test('settings replace the price and the window, for their own provider only', async () => {
+  exportKeys('OPENAI', 'ANTHROPIC');
+  const settings = { provider: 'openai', contextWindow: 5000, price: { input: 1, output: 7 } };
+  const own = await resolveModel(settings);
+  expect([own.contextWindow, own.costCeiling(1e6, 1e6)]).toEqual([5000, 8]);
+  expect((await resolveModel({ ...settings, model: 'anthropic/claude-opus-5-6' })).contextWindow).toBe(1e6);
+});
+
 test('with nothing set up, the error names the ways', () => {
   expect(() => resolveAddress({})).toThrow(/ANTHROPIC_API_KEY.*ollama.*DEVSTATION_BASE_URL/);
 });

@@ -86,6 +86,7 @@ describe.each(PROVIDERS)('%s', (provider) => {
       1,
       /no model .*test-model.*--model/,
     ],
+    [{ status: 200, body: { hello: 'world' } }, 1, /Check DEVSTATION_BASE_URL/],
     [{ status: 404, body: '<title>Not Found</title>' }, 1, /Check DEVSTATION_BASE_URL/],
   ])('stops at once on %j', async (step, code, message) => {
     const project = await projectOn(provider);

@@ -9,6 +9,7 @@ import type { Exchange } from '../endpoint.ts';
 import { refusalInStream } from '../failure.ts';
 import { parseObject } from '../history.ts';
 import type { LocalServer } from '../local-servers.ts';
+import { presetOf } from '../presets.ts';
 import type { Tokens } from '../price.ts';
 import { createSifter, type Sifter } from '../sifter.ts';
 import { streamEvents } from '../transport.ts';
@@ -43,7 +44,8 @@ const MOST_CHARACTERS_PER_TOKEN = 7;
 
 export async function send(exchange: Exchange): Promise<void> {
   const { endpoint, request, draft, signal } = exchange;
-  const sifter = createSifter(draft, request.tools);
+  // A maker's own service parses its models' calls, so markup in their text is only text.
+  const sifter = createSifter(draft, presetOf(endpoint.dialect).family ? [] : request.tools);
   const calls = createCallReader(draft);
   const details: Detail[] = [];
   let server = (endpoint.provider === 'lmstudio' ? 'lmstudio' : undefined) as LocalServer | undefined;
@@ -74,8 +76,7 @@ export async function send(exchange: Exchange): Promise<void> {
 
   // Reasoning goes back in the field that it came in. A server that uses `reasoning` alone may refuse it.
   const replay: ChatReplay = {
-    ...(sendsReasoningContent && draft.calls.length > 0 && { reasoning_content: draft.reasoning }),
-    ...(endpoint.dialect === 'deepseek' && { reasoning_content: draft.reasoning }),
+    ...(sendsReasoningContent && { reasoning_content: draft.reasoning }),
     ...(details.length > 0 && { reasoning_details: details }),
     ...(calls.signatures.length > 0 && { signatures: calls.signatures }),
   };
