@@ -1,5 +1,7 @@
 // Bundles the program into dist/. esbuild splits only ES modules, but Node starts CommonJS sooner,
-// so each chunk is converted afterwards. Hence no top-level await anywhere in the bundle.
+// so each chunk is converted afterwards, for src/launch.ts to load. Hence no top-level await anywhere in the bundle,
+// and `await import()` of a CommonJS package gives only its `default`.
+import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -21,16 +23,19 @@ const leanLogUpdate = {
   },
 };
 
+const NODE = { platform: 'node', target: 'node20.19' };
+/** A larger module is a heavy package, which stays in its own file so that only the runs that use it read it. */
+const LARGEST_PACKED = 48_000;
+
 const { outputFiles } = await build({
+  ...NODE,
   absWorkingDir: root,
-  entryPoints: { devstation: 'src/main.ts' },
+  entryPoints: ['src/main.ts'],
   outdir: dist,
   outExtension: { '.js': '.cjs' },
   bundle: true,
   splitting: true,
   format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
   mainFields: ['module', 'main'],
   external: Object.keys(manifest.dependencies),
   define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
@@ -38,17 +43,30 @@ const { outputFiles } = await build({
   write: false,
 });
 
-rmSync(dist, { recursive: true, force: true });
-mkdirSync(dist);
-await Promise.all(
+const modules = await Promise.all(
   outputFiles.map(async ({ path, text }) => {
-    const { code } = await transform(text, {
-      format: 'cjs',
-      platform: 'node',
-      target: 'node20.19',
-      supported: { 'dynamic-import': false },
-      minify: true,
-    });
-    writeFileSync(path, code, { mode: basename(path) === 'devstation.cjs' ? 0o755 : 0o644 });
+    const options = { ...NODE, format: 'cjs', supported: { 'dynamic-import': false }, minify: true };
+    const { code } = await transform(text, options);
+    return { name: basename(path), factory: `function(module,exports,require,__filename,__dirname){${code}}` };
   }),
 );
+
+rmSync(dist, { recursive: true, force: true });
+mkdirSync(dist);
+const packed = [];
+for (const { name, factory } of modules) {
+  if (factory.length > LARGEST_PACKED) writeFileSync(join(dist, name), `module.exports=${factory}`);
+  else packed.push(`"./${name}":${factory}`);
+}
+const pack = `({${packed.join(',\n')}})`;
+writeFileSync(join(dist, 'pack.js'), pack);
+
+await build({
+  ...NODE,
+  absWorkingDir: root,
+  entryPoints: ['src/launch.ts'],
+  outfile: join(dist, 'devstation.cjs'),
+  bundle: true,
+  format: 'cjs',
+  define: { PACK_ID: JSON.stringify(createHash('sha256').update(pack).digest('hex').slice(0, 12)) },
+});

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { commands } from '../commands/registry.ts';
 import { dispatch } from './cli/dispatch.ts';
 import { showError } from './cli/output.ts';

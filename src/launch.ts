@@ -1,0 +1,66 @@
+#!/usr/bin/env node
+// The executable. Node takes about 0.4 ms to find and compile each file, so the build puts the small modules in one
+// pack, and what V8 compiled from it is kept for the next start.
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Script } from 'node:vm';
+import { personalFolder } from './host/paths.ts';
+
+type Module = { exports: unknown };
+type Factory = (
+  module: Module,
+  exports: unknown,
+  load: (name: string) => unknown,
+  file: string,
+  folder: string,
+) => void;
+
+/** A digest of the pack, set by the build. V8 itself checks only the source's length. */
+declare const PACK_ID: string;
+
+function attempt<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+function cachePath(): string {
+  const isWritable = attempt(() => accessSync(__dirname, constants.W_OK) ?? true);
+  // The cache holds only the functions that ran, so the two hot paths each have their own.
+  const use = process.argv[2] === undefined ? 'session' : process.argv[2] === 'run' ? 'run' : 'other';
+  return join(isWritable ? __dirname : personalFolder(), 'cache', `${PACK_ID}-${process.version}-${use}`);
+}
+
+const cache = cachePath();
+const cachedData = attempt(() => readFileSync(cache));
+const pack = join(__dirname, 'pack.js');
+const script = new Script(readFileSync(pack, 'utf8'), { filename: pack, cachedData });
+const packed = script.runInThisContext() as Record<string, Factory>;
+
+if (!cachedData || script.cachedDataRejected) {
+  process.on('exit', (code) =>
+    attempt(() => {
+      if (code !== 0) return;
+      mkdirSync(dirname(cache), { recursive: true });
+      writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+      renameSync(`${cache}.${process.pid}`, cache);
+    }),
+  );
+}
+
+const modules = new Map<string, Module>();
+
+function load(name: string): unknown {
+  if (!name.startsWith('./')) return require(name);
+  let module = modules.get(name);
+  if (!module) {
+    module = { exports: {} };
+    modules.set(name, module);
+    (packed[name] ?? (require(name) as Factory))(module, module.exports, load, __filename, __dirname);
+  }
+  return module.exports;
+}
+
+load('./main.cjs');
