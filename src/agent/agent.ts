@@ -44,8 +44,6 @@ export type Agent = {
   setMode(mode: Mode): void;
   /** Resolves the model, or switches to `name`, and records it. Throws `auth` when none is set up. */
   useModel(name?: string): Promise<void>;
-  /** Loads what the first turn needs, for a front end with time to spare. */
-  warmUp(): Promise<void>;
   /** Runs the user's own command, outside the sandbox, and shares its output with the model. */
   runUserCommand(command: string, signal: AbortSignal): Promise<void>;
   /** Replaces the history with a summary. */
@@ -106,8 +104,6 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
     },
     steer: (input) => void parts.steering.push(input),
     useModel: async (name) => void (await useModel(name)),
-    // A model that is not set up is reported by the first turn.
-    warmUp: async () => void (await useModel().catch(() => undefined)),
     async runUserCommand(command, signal) {
       const onOutput = (text: string): void => emit({ type: 'tool.output', callId: 'user', text });
       const shell = await parts.shell();
