@@ -70,3 +70,13 @@ await build({
   format: 'cjs',
   define: { PACK_ID: JSON.stringify(createHash('sha256').update(pack).digest('hex').slice(0, 12)) },
 });
+
+// The embedded model's engine runs in a process of its own.
+await build({
+  ...NODE,
+  absWorkingDir: root,
+  entryPoints: ['src/providers/local/worker/main.ts'],
+  outfile: join(dist, 'local-engine.cjs'),
+  bundle: true,
+  format: 'cjs',
+});
