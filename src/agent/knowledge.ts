@@ -1,0 +1,79 @@
+// Instructions, skills and memory. This part runs in every project, so it loads the rest only where there is some.
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { isInside, type Workspace } from '../host/paths.ts';
+import type { Effect } from '../policy/effects.ts';
+import {
+  foldersDown,
+  instructionsIn,
+  MEMORY_FILE,
+  ruleFolders,
+  skillFolders,
+  startingInstructions,
+} from '../workspace/knowledge/places.ts';
+import type { Extension } from './extension.ts';
+import type { Runtime } from './runtime.ts';
+
+export type Host = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record'>;
+
+const MOST_WORDS = 40;
+/** What lies there was written by others, for their own project. */
+const FOREIGN = /[\\/](node_modules|site-packages|vendor|\.[^\\/]+)([\\/]|$)/;
+
+const text = () => import('./knowledge-text.ts');
+
+/** For a helper's system text. Its parent has already reported any problem. */
+export async function instructionSections(host: Host): Promise<string[]> {
+  const hasSome = startingInstructions(host.workspace).length + ruleFolders(host.workspace).length > 0;
+  return hasSome ? [await (await text()).instructionSection(host)] : [];
+}
+
+/** For the system text of a new conversation. What is left out is named in a notice. */
+export async function knowledgeSections(host: Host): Promise<string[]> {
+  const { workspace } = host;
+  return [
+    ...(await instructionSections(host)),
+    skillFolders(workspace).length > 0 ? await (await text()).skillSection(host) : '',
+    existsSync(join(workspace.state, MEMORY_FILE)) ? await (await text()).memorySection(host) : '',
+  ];
+}
+
+/** Any word of a command that names something in the project counts, as in `cd api` or `cat api/main.go`. */
+function pathsOf(effect: Effect): string[] {
+  if (effect.kind === 'read' || effect.kind === 'write') return [effect.path];
+  if (effect.kind !== 'command') return [];
+  const words = effect.command.slice(0, 2000).match(/[^\s"'`;|&<>()=]+/g) ?? [];
+  return words
+    .slice(0, MOST_WORDS)
+    .map((word) => resolve(effect.cwd, word))
+    .filter((path) => existsSync(path));
+}
+
+function foldersAround({ root, cwd }: Workspace, paths: string[]): string[] {
+  const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+  const folders = paths.flatMap((path) => foldersDown(root, isFolder(path) ? path : dirname(path)));
+  return [...new Set(folders)].filter((folder) => !isInside(folder, cwd) && !FOREIGN.test(folder.slice(root.length)));
+}
+
+/** A skill that the model picks arrives as it is written, with nothing filled in. */
+function placeholderHint({ root }: Workspace, [path = '']: string[], content: string): string | undefined {
+  if (!/[\\/]skill\.md$/i.test(path) || !/\$\{CLAUDE_|\$ARGUMENTS|\s!`|```!/.test(content)) return undefined;
+  const values = `CLAUDE_SKILL_DIR is ${dirname(path)}, CLAUDE_PROJECT_DIR is ${root}, ARGUMENTS is the user's task`;
+  return `[In this skill, ${values}, and a command marked with ! stands for its output: run it.]`;
+}
+
+/** Hands the model a subfolder's instructions, and the rules for a file, when it works there and does not have them. */
+export function localInstructions(host: Host): Extension {
+  const { workspace } = host;
+  const told = new Set<string>();
+  return {
+    async afterTool({ call, prepared: { effects } }, result) {
+      const paths = effects.flatMap(pathsOf).filter((path) => isInside(workspace.root, path));
+      const sources = foldersAround(workspace, paths).flatMap((folder) => instructionsIn(workspace, folder));
+      if (sources.length > 0 || (paths.length > 0 && ruleFolders(workspace).length > 0)) {
+        await (await text()).deliverInstructions(host, sources, paths, told);
+      }
+      return call.name === 'read' ? placeholderHint(workspace, effects.flatMap(pathsOf), result.text) : undefined;
+    },
+  };
+}
