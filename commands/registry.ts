@@ -81,6 +81,20 @@ export const commands: Command[] = [
   ]),
   ...group('Knowledge', [
     {
+      name: 'skill',
+      aliases: ['skills'],
+      args: '[name|add|remove] [task…]',
+      completes: 'skill',
+      summary: 'List the skills, run one, or install from a folder or git URL',
+      flags: [...TURN_FLAGS, { name: 'project', summary: "Add to or remove from the project's skills, not your own" }],
+    },
+    {
+      name: 'memory',
+      args: '[add|remove] [note…]',
+      completes: ['add', 'remove'],
+      summary: 'Show, add or remove the notes that conversations start with',
+    },
+    {
       name: 'tools',
       args: '[command…]',
       verbatim: true,

@@ -33,6 +33,7 @@ function examplesFor(tool: string, { root, cwd }: Workspace): Example[] {
   ];
   if (tool === 'read' || tool === 'search') return files('read');
   if (tool === 'edit' || tool === 'write') return files('write');
+  if (tool === 'remember') return [['always', [{ kind: 'note', path: join(root, '.devstation', 'memory.md') }]]];
   if (tool === 'shell') return SAMPLE_COMMANDS.map((command) => [command, [{ kind: 'command', command, cwd }]]);
   return [['always', []]];
 }

@@ -1,4 +1,5 @@
 // Builds the parts that last as long as a conversation is open. Each slow one starts on first use.
+
 import type { Shell } from '../host/shell.ts';
 import type { UserInput } from '../journal/events.ts';
 import type { Effect, Verdict } from '../policy/effects.ts';
@@ -8,6 +9,7 @@ import { createBudget } from './budget.ts';
 import { checkpointing } from './checkpointing.ts';
 import { type Approver, createGate } from './gate.ts';
 import { hooks } from './hooks.ts';
+import { localInstructions } from './knowledge.ts';
 import type { Runtime } from './runtime.ts';
 
 type Base = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record' | 'emit'>;
@@ -22,6 +24,7 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
   let started: Promise<Shell> | undefined;
   let saidUnsandboxed = false;
   const grants: string[] = [];
+  const turnGrants: string[] = [];
 
   function shell(): Promise<Shell> {
     started ??= import('./guarded-shell.ts').then(({ guardedShell }) =>
@@ -43,7 +46,13 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
   async function judge(effects: Effect[], grants: string[]): Promise<Verdict> {
     const runsCommand = effects.some(({ kind }) => kind === 'command');
     const [sandboxed, { judgeHere }] = await Promise.all([runsCommand && isSandboxed(), import('./judging.ts')]);
-    return judgeHere(effects, { workspace, settings, mode: conversation.mode, sandboxed, grants });
+    return judgeHere(effects, {
+      workspace,
+      settings,
+      mode: conversation.mode,
+      sandboxed,
+      grants: [...grants, ...turnGrants],
+    });
   }
 
   const shared = {
@@ -51,9 +60,10 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
     shell,
     budget: createBudget(settings.budget),
     gate: createGate({ judge, grants, record, approver }),
+    turnGrants,
     steering: [] as UserInput[],
     // Hooks come first, so that a checkpoint counts what a formatter did as part of the edit.
-    extensions: [hooks({ ...base, shell }), checkpointing(base)],
+    extensions: [hooks({ ...base, shell }), localInstructions(base), checkpointing(base)],
     findTool: async (name: string) => findBuiltInTool(name),
   };
 

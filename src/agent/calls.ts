@@ -45,6 +45,7 @@ async function admit(
 
 async function execute(runtime: Runtime, allowed: AllowedCall, signal: AbortSignal): Promise<Finished> {
   const { call, prepared, verdict } = allowed;
+  runtime.record({ type: 'tool.started', callId: call.id, tool: call.name, subject: prepared.subject });
   const authorize = async (subject: string, effects: Effect[]): Promise<void> =>
     void (await runtime.gate({ callId: call.id, tool: call.name, subject, effects }, signal));
   const onOutput = (text: string): void => runtime.emit({ type: 'tool.output', callId: call.id, text });
@@ -62,6 +63,14 @@ async function execute(runtime: Runtime, allowed: AllowedCall, signal: AbortSign
 
 function finish(runtime: Runtime, { call, subject, result }: Finished): void {
   runtime.record({ type: 'tool.finished', callId: call.id, tool: call.name, subject, ...result });
+}
+
+/** A call that the program makes itself, such as a skill's command. The result goes to the caller, not to the model. */
+export async function runOwnCall(runtime: Runtime, call: ToolCall, signal: AbortSignal): Promise<ToolResult> {
+  const admitted = await admit(runtime, call, await runtime.findTool(call.name), signal);
+  const finished = 'result' in admitted ? admitted : await execute(runtime, admitted, signal);
+  finish(runtime, finished);
+  return finished.result;
 }
 
 /** Runs the pending calls in order. Neighbours that change nothing run side by side. */
@@ -83,11 +92,7 @@ export async function runPendingCalls(runtime: Runtime, repeats: RepeatGuard, si
       if (signal.aborted) return;
       const admitted = await admit(runtime, call, tool, signal);
       if (signal.aborted) return;
-      if ('result' in admitted) running.push(Promise.resolve(admitted));
-      else {
-        runtime.record({ type: 'tool.started', callId: call.id, tool: call.name, subject: admitted.prepared.subject });
-        running.push(execute(runtime, admitted, signal));
-      }
+      running.push('result' in admitted ? Promise.resolve(admitted) : execute(runtime, admitted, signal));
       if (!tool?.parallel) await settle();
     }
   } finally {

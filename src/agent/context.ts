@@ -1,10 +1,12 @@
 import { builtInTools } from '../tools/toolbox.ts';
+import { knowledgeSections } from './knowledge.ts';
 import { systemText } from './prompt.ts';
 import type { Runtime } from './runtime.ts';
 
 /** Fixes the system text and tools. Caches and thinking signatures need them to stay, so only a new edit tool changes them. */
-export async function setContext({ conversation, workspace, model, record }: Runtime): Promise<void> {
+export async function setContext(runtime: Runtime): Promise<void> {
+  const { conversation, workspace, model, record } = runtime;
   if (conversation.context?.tools.some(({ name }) => name === model.editTool)) return;
   const tools = builtInTools(model.editTool).map(({ spec }) => spec);
-  record({ type: 'context.set', system: systemText(workspace, []), tools });
+  record({ type: 'context.set', system: systemText(workspace, await knowledgeSections(runtime)), tools });
 }

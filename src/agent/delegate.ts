@@ -4,6 +4,7 @@ import type { EventBody, ToolResult } from '../journal/events.ts';
 import { fold } from '../journal/fold.ts';
 import { stamp } from '../journal/writer.ts';
 import type { Gate } from './gate.ts';
+import { instructionSections, localInstructions } from './knowledge.ts';
 import { work } from './loop.ts';
 import { HELPER_CONDUCT, systemText } from './prompt.ts';
 import type { Runtime } from './runtime.ts';
@@ -26,6 +27,7 @@ export async function runHelper(
   }
   const gate: Gate = (passage, signal) => parent.gate({ ...passage, neverAsk: true }, signal);
   const tools = (parent.conversation.context?.tools ?? []).filter(({ name }) => HELPER_TOOLS.includes(name));
+  const host = { ...parent, conversation, record };
   const helper: Runtime = {
     ...parent,
     conversation,
@@ -33,11 +35,12 @@ export async function runHelper(
     emit() {},
     gate,
     settings: { ...parent.settings, maxSteps: Math.min(parent.settings.maxSteps, MOST_HELPER_STEPS) },
-    extensions: parent.extensions.filter(({ coversHelpers }) => coversHelpers),
+    extensions: [...parent.extensions.filter(({ coversHelpers }) => coversHelpers), localInstructions(host)],
     findTool: async (name) => (HELPER_TOOLS.includes(name) ? parent.findTool(name) : undefined),
     steering: [],
   };
-  record({ type: 'context.set', system: systemText(parent.workspace, [], HELPER_CONDUCT), tools });
+  const sections = await instructionSections({ ...host, conversation: parent.conversation });
+  record({ type: 'context.set', system: systemText(parent.workspace, sections, HELPER_CONDUCT), tools });
   record({ type: 'turn.started', turn: 1, front: 'run' });
   record({ type: 'user.message', text: task });
   await work(helper, signal).catch((error) => {

@@ -5,8 +5,9 @@ import { realPath } from '../host/real-path.ts';
 import { findBash } from '../host/shell/programs.ts';
 import type { Mode } from '../journal/events.ts';
 import type { Effect, Verdict } from '../policy/effects.ts';
-import { judge } from '../policy/judge.ts';
+import { judge, type PolicyContext } from '../policy/judge.ts';
 import { isGitConfigTrusted } from '../workspace/git-config.ts';
+import { skillFolders } from '../workspace/knowledge/places.ts';
 import type { Runtime } from './runtime.ts';
 
 export type Circumstances = Pick<Runtime, 'workspace' | 'settings'> & {
@@ -20,7 +21,7 @@ export async function judgeHere(effects: Effect[], circumstances: Circumstances)
   const { workspace, settings, mode, sandboxed, grants } = circumstances;
   const commands = effects.flatMap((effect) => (effect.kind === 'command' ? [effect.command] : []));
   const runsGit = commands.some((command) => /git/i.test(command));
-  return judge(effects, {
+  const context: PolicyContext = {
     mode,
     root: workspace.root,
     home: realPath(workspace.cwd, homedir()),
@@ -33,5 +34,10 @@ export async function judgeHere(effects: Effect[], circumstances: Circumstances)
     realPath: (path) => realPath(workspace.cwd, path),
     exists: existsSync,
     lacksBash: commands.length > 0 && !findBash(workspace),
-  });
+  };
+  const verdict = judge(effects, context);
+  // Finding the skills takes time, so it waits until it could spare a question.
+  if (verdict.decision === 'allow' || skillFolders(workspace).length === 0) return verdict;
+  const { readableSkillPaths } = await import('../workspace/skills/permissions.ts');
+  return judge(effects, { ...context, readable: await readableSkillPaths(workspace) });
 }

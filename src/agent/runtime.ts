@@ -13,6 +13,8 @@ export type Runtime = Omit<ToolContext, 'outputLimit'> & {
   model: Model;
   budget: Budget;
   gate: Gate;
+  /** Allow rules that end with the turn: a skill's `allowed-tools`. */
+  turnGrants: string[];
   extensions: Extension[];
   findTool(name: string): Promise<Tool | undefined>;
   /** Messages that came in during the turn and are not yet in the journal. */

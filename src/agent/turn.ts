@@ -51,11 +51,14 @@ export async function runTurn(
   let ending: Ending = { type: 'turn.ended', outcome: 'done' };
   try {
     await setContext(runtime);
+    if (input?.text.startsWith('/'))
+      await (await import('./knowledge-skill.ts')).applySkill(runtime, input.text, signal);
     await work(runtime, signal);
     if (check && needsCheck(runtime)) await (await import('./check.ts')).holdToCheck(runtime, check, signal);
   } catch (error) {
     ending = endingOf(error, signal);
   }
+  runtime.turnGrants.length = 0;
   if (ending.outcome !== 'needs-approval') closePendingCalls(runtime, 'the turn was stopped');
   for (const extension of runtime.extensions) await extension.turnEnding?.(ending.outcome);
   // The front end still has what the turn never took, and gives it back to the user.

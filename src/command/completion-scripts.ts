@@ -1,14 +1,17 @@
 import type { Command, Flag } from './command.ts';
 import { GLOBAL_FLAGS } from './flags.ts';
 
-/** What can stand in a place: these words, a conversation's id, a folder, or (undefined) anything. */
-type Values = string[] | 'conversation' | 'folder' | undefined;
+/** What can stand in a place: these words, a conversation's id, a skill's name, a folder, or (undefined) anything. */
+type Values = string[] | 'conversation' | 'skill' | 'folder' | undefined;
 type Option = { words: string[]; summary: string; takesValue: boolean; values: Values };
 type Entry = { names: string[]; summary: string; options: Option[]; first: Values };
 /** `bare` is for the words before a command's name. */
 type Grammar = { entries: Entry[]; bare: Option[]; valued: Option[] };
 
-const LIST_IDS = `devstation sessions --json 2>/dev/null | grep -o '"id":"[[:alnum:]_-]*"' | cut -d'"' -f4`;
+const LIST = {
+  conversation: `devstation sessions --json 2>/dev/null | grep -o '"id":"[[:alnum:]_-]*"' | cut -d'"' -f4`,
+  skill: `echo add; echo remove; devstation skill --json 2>/dev/null | grep -o '"name":"[[:alnum:]_:-]*","state":"ready"' | cut -d'"' -f4`,
+};
 
 const quoted = (text: string): string => `'${text.replaceAll("'", `'"'"'`)}'`;
 
@@ -24,7 +27,7 @@ function optionOf({ name, short, value, summary }: Flag): Option {
 
 function grammarOf(all: Command[]): Grammar {
   const commands = all.filter(({ only }) => only !== 'session');
-  const words = { command: all.map(({ name }) => name), conversation: 'conversation', skill: undefined } as const;
+  const words = { command: all.map(({ name }) => name), conversation: 'conversation', skill: 'skill' } as const;
   const entries = commands.map(({ name, aliases = [], summary, flags = [], completes }) => ({
     names: [name, ...aliases],
     summary,
@@ -84,7 +87,7 @@ function bash(grammar: Grammar): string {
   function offer(values: Values): string {
     if (!values) return ':';
     if (values === 'folder') return 'compopt -o dirnames 2>/dev/null';
-    const words = values === 'conversation' ? `"$(${LIST_IDS})"` : quoted(values.join(' '));
+    const words = typeof values === 'string' ? `"$(${LIST[values]})"` : quoted(values.join(' '));
     return `COMPREPLY=($(compgen -W ${words} -- "$current"))`;
   }
   const setUp = 'local current=${COMP_WORDS[COMP_CWORD]#=} before=("${COMP_WORDS[@]:1:COMP_CWORD-1}")';
@@ -98,7 +101,7 @@ function zsh(grammar: Grammar): string {
   function offer(values: Values): string {
     if (!values) return ':';
     if (values === 'folder') return '_files -/';
-    return `compadd -- ${values === 'conversation' ? `$(${LIST_IDS})` : values.join(' ')}`;
+    return `compadd -- ${typeof values === 'string' ? `$(${LIST[values]})` : values.join(' ')}`;
   }
   const setUp = 'local current=${words[CURRENT]}; local -a items before=("${(@)words[2,CURRENT-1]}")';
   const describe: Dialect['describe'] = (items) => {
@@ -115,7 +118,7 @@ function fish({ entries, bare, valued }: Grammar): string {
   function offer(values: Values): string {
     if (!values) return '';
     if (values === 'folder') return " -a '(__fish_complete_directories)'";
-    return ` -a ${quoted(values === 'conversation' ? '(__devstation_ids)' : values.join(' '))}`;
+    return ` -a ${quoted(typeof values === 'string' ? `(__devstation_${values}s)` : values.join(' '))}`;
   }
   const when = (test: string): string => `complete -c devstation -n ${quoted(test)}`;
   function flag(test: string, { words: [long = '', short], summary, takesValue, values }: Option): string {
@@ -137,7 +140,8 @@ function __devstation_words
 end
 function __devstation_at; test (count (__devstation_words)) -eq $argv[1]; end
 function __devstation_in; set -l words (__devstation_words); contains -- "$words[1]" $argv; end
-function __devstation_ids; ${LIST_IDS}; end
+function __devstation_conversations; ${LIST.conversation}; end
+function __devstation_skills; ${LIST.skill}; end
 complete -c devstation -f
 ${[...bare.map((option) => flag('__devstation_at 0', option)), ...rules].join('\n')}`;
 }

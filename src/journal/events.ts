@@ -68,7 +68,12 @@ export type EventBody =
   | { type: 'turn.started'; turn: number; front: 'run' | 'session'; continues?: boolean }
   | ({ type: 'user.message' } & UserInput)
   /** From the program to the model. Not shown. `planning` is set when it says that plan mode began or ended. */
-  | { type: 'note'; text: string; planning?: boolean }
+  | {
+      type: 'note';
+      text: string;
+      planning?: boolean /** A skill's text, which outlasts compaction. */;
+      ofRequest?: boolean;
+    }
   /** From the program to the user. Not sent. */
   | { type: 'notice'; text: string }
   | {

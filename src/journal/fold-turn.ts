@@ -43,6 +43,9 @@ export function foldTurn(conversation: Conversation, event: JournalEvent): void 
     case 'user.message':
       turn.requests.push({ text: event.text, attached: event.attached });
       break;
+    case 'note':
+      if (event.ofRequest) turn.requests.push({ text: 'With these instructions:', attached: event.text });
+      break;
     case 'assistant.message':
       turn.steps++;
       turn.answer = turn.answerIsCut ? turn.answer + event.text : event.text;

@@ -2,6 +2,8 @@
 export type Effect =
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string }
+  /** One more line in the project's memory file. */
+  | { kind: 'note'; path: string }
   | { kind: 'command'; command: string; cwd: string /** The model asks to leave the sandbox. */; outside?: boolean }
   /** `named`: the user or a search result named this host. `isPrivate`: it resolves to a private or link-local address. */
   | { kind: 'fetch'; url: string; named: boolean; isPrivate: boolean }

@@ -34,6 +34,8 @@ function findingsOf(effect: Effect, context: PolicyContext): Finding[] {
       return [{ ...readFinding(effect.path, context), needs: [] }];
     case 'write':
       return [{ ...writeFinding(effect.path, context), needs: [] }];
+    case 'note':
+      return [{ risk: 'workspace', reason: 'saves a note', subject: { kind: 'edit', path: effect.path } }];
     case 'mcp': {
       const subject = { kind: 'mcp', name: effect.tool } as const;
       if (effect.readOnly) return [{ risk: 'read', reason: 'only reads', subject }];

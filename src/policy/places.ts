@@ -38,7 +38,7 @@ const isCredentialStore = listing(HOME_CREDENTIALS);
 const isProtectedInWorkspace = listing(PROTECTED_PATHS);
 const isProtectedInHome = listing(HOME_PROTECTED_PATHS);
 
-export const isHomeCredential = (path: string, { home }: PolicyContext): boolean =>
+export const isHomeCredential = (path: string, { home }: Pick<PolicyContext, 'home'>): boolean =>
   isCredentialStore(routeFrom(fold(home), fold(path)));
 
 /** Whether a folder has one of the home folder's credential stores somewhere under it. */
@@ -46,7 +46,7 @@ export const holdsHomeCredentials = (folder: string, { home }: PolicyContext): b
   HOME_CREDENTIALS.some((entry) => holds(fold(folder), fold(`${home}/${entry}`)));
 
 /** Letter case is ignored wherever that makes the answer stricter. */
-export function placeOf(path: string, context: PolicyContext): Place {
+export function placeOf(path: string, context: Pick<PolicyContext, 'root' | 'home' | 'personalFolder'>): Place {
   const folded = fold(path);
   const names = folded.split('/');
   if (isCredentialName(names.at(-1) ?? '') || isHomeCredential(path, context)) return 'credentials';

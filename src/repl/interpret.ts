@@ -5,6 +5,7 @@ import { parseLine } from '../command/parse.ts';
 import { UserError } from '../host/errors.ts';
 import type { UserInput } from '../journal/events.ts';
 import { inert } from '../terminal/inert.ts';
+import { skillFolders } from '../workspace/knowledge/places.ts';
 import { intentOf, type Line } from './line.ts';
 import { withAttachments } from './mentions.ts';
 import type { Stage } from './stage.ts';
@@ -35,6 +36,10 @@ async function runCommand(context: SessionContext, stage: Stage, name: string, r
   if (text) stage.say(text);
 }
 
+async function runsSkill(context: CommandContext, name: string, line: string): Promise<boolean> {
+  return skillFolders(context.workspace).length > 0 && (await import('./skills.ts')).runsSkill(context, name, line);
+}
+
 /** Runs a command, or returns the message that the line is. */
 export async function interpret(
   line: Line,
@@ -45,7 +50,10 @@ export async function interpret(
   const intent = intentOf(line);
   // As in `/tmp is full`.
   const isPath = (name: string): boolean => !findCommand(context.commands, name) && existsSync(`/${name}`);
-  if (intent.kind === 'message' || (intent.kind === 'command' && intent.rest && isPath(intent.name))) {
+  const isMessage =
+    intent.kind === 'command' &&
+    ((intent.rest && isPath(intent.name)) || (await runsSkill(context, intent.name, line.text)));
+  if (intent.kind === 'message' || isMessage) {
     return withAttachments(line, context).catch((error) => {
       giveBack([line.text]);
       throw error;

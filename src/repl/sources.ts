@@ -59,14 +59,16 @@ export function createSources({ commands, workspace }: CommandContext, onLoad: (
   const inSession = commands.filter(({ only }) => only !== 'shell');
   const fileSearch = whenWanted(() => loadFileSearch(workspace), onLoad);
   const conversations = whenWanted(() => loadConversations(workspace), onLoad);
+  const skills = whenWanted(async () => (await import('./skills.ts')).skillEntries(workspace), onLoad);
   const word = (label: string, summary?: string): Entry => ({ label, summary, insert: `${label} ` });
 
   return {
-    slashEntries: () => inSession,
+    slashEntries: () => [...inSession, ...(skills() ?? []).filter(({ name }) => !findCommand(commands, name))],
     nearestName: (typed) => nearestCommand(inSession, typed)?.name,
     argumentsOf(name) {
       const { completes } = findCommand(inSession, name) ?? {};
       if (completes === 'conversation') return conversations() ?? [];
+      if (completes === 'skill') return (skills() ?? []).map(({ name, summary }) => word(name, summary));
       if (completes === 'command') return inSession.map(({ name, summary }) => word(name, summary));
       return Array.isArray(completes) ? completes.map((choice) => word(choice)) : [];
     },

@@ -4,12 +4,23 @@ import { delegateTool } from './delegate.ts';
 import { editTool } from './edit.ts';
 import { planTool } from './plan.ts';
 import { readTool } from './read.ts';
+import { rememberTool } from './remember.ts';
 import { searchTool } from './search.ts';
 import { shellTool } from './shell.ts';
 import type { Tool } from './tool.ts';
 import { writeTool } from './write.ts';
 
-const TOOLS = [readTool, searchTool, editTool, applyPatchTool, writeTool, shellTool, planTool, delegateTool];
+const TOOLS = [
+  readTool,
+  searchTool,
+  editTool,
+  applyPatchTool,
+  writeTool,
+  shellTool,
+  planTool,
+  rememberTool,
+  delegateTool,
+];
 
 /** The tools that a model is offered: of the two ways to edit, only the one that it was trained on. */
 export function builtInTools(edits: Model['editTool'] = 'edit'): Tool[] {
