@@ -8,7 +8,7 @@ import { fingerprint } from './seen.ts';
 import { inspect, type Target } from './target.ts';
 
 const LARGEST_FILE = 64 * 2 ** 20;
-const PAGE_FOOTER = /\n\[(Showing lines \d+-\d+|Stored as \S+; edits keep that)/g;
+const PAGE_FOOTER = /\n\[(Showing lines \d+-\d+|Outline, by line[;:]|Stored as \S+; edits keep that)/g;
 
 /** `file` is undefined for binary data. */
 export type Content = { bytes: Buffer; file?: TextFile };

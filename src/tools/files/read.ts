@@ -59,17 +59,34 @@ export async function readTarget(workspace: Workspace, target: Target, request: 
         yield decoder.write(room.subarray(0, (await file.read(room, 0, room.length, at)).bytesRead));
       }
     };
-    const page = await pageOf(pieces, request, isWhole);
+    const isFirstLook = isWhole && request.offset === undefined && !request.limit;
+    const outline = isFirstLook
+      ? await outlineIfLarge(target, () => codec.decode(head), size, request.outputLimit)
+      : '';
+    const page = await pageOf(pieces, { ...request, outputLimit: request.outputLimit - outline.length }, isWhole);
     const result = present(
       page,
       'line',
       target.name,
       codec.name === 'UTF-8' ? '' : `Stored as ${codec.name}; edits keep that.`,
     );
+    result.text += outline;
     return isWhole ? { ...result, seen: { [target.path]: afterReading(request.seen, head, page) } } : result;
   } finally {
     await file.close();
   }
+}
+
+/** Paging through such a file would fill the context, so a part of its first page goes to a map of the rest. */
+async function outlineIfLarge(
+  { path }: Target,
+  text: () => string,
+  size: number,
+  outputLimit: number,
+): Promise<string> {
+  if (size <= 2 * outputLimit) return '';
+  const outline = (await import('../../workspace/syntax/outline.ts')).outlineOf(path, text(), outputLimit / 3);
+  return outline && `\n${outline}`;
 }
 
 async function readFolder({ path, name }: Target, request: ReadRequest): Promise<ToolResult> {

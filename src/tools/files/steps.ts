@@ -3,6 +3,7 @@ import { UserError } from '../../host/errors.ts';
 import { displayPath, type Workspace } from '../../host/paths.ts';
 import type { ToolResult } from '../../journal/events.ts';
 import type { Effect } from '../../policy/effects.ts';
+import { syntaxNote } from '../../workspace/syntax/check.ts';
 import type { PreparedCall, ToolContext } from '../tool.ts';
 import { commit, isChanged } from './commit.ts';
 import { bytesOf, type Draft, openDraft } from './draft.ts';
@@ -41,9 +42,20 @@ export async function prepareSteps(given: Step[], context: ToolContext): Promise
       if (early.status === 'rejected') throw early.reason;
       const { drafts, result } = early.value.drafts.every(isCurrent) ? early.value : await rehearse(steps, context);
       commit(drafts);
-      return result;
+      return withSyntaxNotes(result, drafts);
     },
   };
+}
+
+/** The change stands even when it breaks a file: it may be the first of two that belong together. */
+async function withSyntaxNotes(result: ToolResult, drafts: Draft[]): Promise<ToolResult> {
+  const notes: string[] = [];
+  for (const draft of drafts.filter(isChanged)) {
+    const before = (draft.movedFrom ?? draft).before?.file?.text ?? '';
+    const note = draft.after?.file && (await syntaxNote(draft, before, draft.after.file.text));
+    if (note) notes.push(note);
+  }
+  return { ...result, text: [result.text, ...notes].join('\n') };
 }
 
 function isCurrent(draft: Draft): boolean {
