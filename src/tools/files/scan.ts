@@ -1,11 +1,6 @@
-import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { isInside, personalFolder } from '../../host/paths.ts';
-import { realPath } from '../../host/real-path.ts';
 import { pathOf, ripgrep } from '../../host/ripgrep.ts';
-import { CREDENTIAL_GLOBS, HOME_CREDENTIALS } from '../../policy/credentials.ts';
-import { denyingRule } from '../../policy/rules.ts';
-import type { ToolContext } from '../tool.ts';
+import { CREDENTIAL_GLOBS } from '../../policy/credentials.ts';
 
 export const WIDEST_LINE = 300;
 export const MOST_PER_FILE = 200;
@@ -18,15 +13,14 @@ export type Scope = {
   isFile: boolean;
   glob?: string;
   signal: AbortSignal;
-  isDenied(path: string): boolean;
+  isWithheld(path: string): boolean;
 };
 export type Scan = { hits: Hit[]; isCut: boolean; complaint: string };
 
 /** Lists the files in scope or, given ripgrep's arguments for a pattern, their matching lines. */
-export async function scan({ path, isFile, glob, signal, isDenied }: Scope, matching?: string[]): Promise<Scan> {
+export async function scan({ path, isFile, glob, signal, isWithheld }: Scope, matching?: string[]): Promise<Scan> {
   const cwd = isFile ? dirname(path) : path;
   const fits = glob && !isFile ? await globTest(glob) : () => true;
-  const stores = isFile ? [] : keyStoresUnder(cwd);
   const lineFormat = [
     '--with-filename',
     '--column',
@@ -49,7 +43,7 @@ export async function scan({ path, isFile, glob, signal, isDenied }: Scope, matc
     const route = pathOf(record.subarray(0, end));
     if (end < 0 || !fits(route)) return true;
     const hit = { path: join(cwd, route), line: record.subarray(end + 1) };
-    return isDenied(hit.path) || stores.some((store) => isInside(store, hit.path)) || hits.push(hit) < MOST_HITS;
+    return isWithheld(hit.path) || hits.push(hit) < MOST_HITS;
   };
   const complaint = await ripgrep(args, { cwd, separator: matching ? '\n' : '\0', signal, onRecord });
   hits.sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0));
@@ -57,7 +51,7 @@ export async function scan({ path, isFile, glob, signal, isDenied }: Scope, matc
 }
 
 /** ripgrep's own globs override ignore files, so ours are tested here. They may start at any depth. */
-async function globTest(glob: string): Promise<(route: string) => boolean> {
+export async function globTest(glob: string): Promise<(route: string) => boolean> {
   const { default: picomatch } = await import('picomatch');
   const wanted = glob.replace(/^!?(\.?\/)?/, '').replace(/\/$/, '') || '*';
   const matches = picomatch(`**/${wanted}`, { dot: true });
@@ -69,21 +63,4 @@ async function globTest(glob: string): Promise<(route: string) => boolean> {
 function narrowTo(glob = ''): string[] {
   const name = /^(?:[^!{(]*\/)?(\*[\w.]+|\*\.\{\w+(,\w+)+\})$/.exec(glob)?.[1];
   return name ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
-}
-
-/** The gate sees only the folder where a search starts, so deny rules are applied to each file here. */
-export function deniedFiles({ workspace: { root }, settings: { deny } }: ToolContext): Scope['isDenied'] {
-  const site = { deny, root, home: realPath(root, homedir()), realPath: (path: string) => realPath(root, path) };
-  const known = new Map<string, boolean>();
-  return (path) => {
-    if (!known.has(path)) known.set(path, denyingRule({ kind: 'read', path }, site) !== undefined);
-    return known.get(path) === true;
-  };
-}
-
-/** The gate asks before a search that starts inside one of these, but not before one that would wander in. */
-function keyStoresUnder(folder: string): string[] {
-  const home = realPath(folder, homedir());
-  const stores = [realPath(folder, personalFolder()), ...HOME_CREDENTIALS.map((entry) => join(home, entry))];
-  return stores.filter((store) => store !== folder && isInside(folder, store));
 }

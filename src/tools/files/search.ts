@@ -5,8 +5,9 @@ import { UserError } from '../../host/errors.ts';
 import { maskSecrets } from '../../host/secrets.ts';
 import type { ToolResult } from '../../journal/events.ts';
 import type { PreparedCall, ToolContext } from '../tool.ts';
-import { deniedFiles, type Hit, MOST_PER_FILE, type Scan, type Scope, scan, WIDEST_LINE } from './scan.ts';
+import { type Hit, MOST_PER_FILE, type Scan, type Scope, scan, WIDEST_LINE } from './scan.ts';
 import { inspect, locate, missing, nameOf } from './target.ts';
+import { withheldFrom } from './withheld.ts';
 
 const PATIENCE_MS = 30_000;
 const MOST_SHOWN = 200;
@@ -36,7 +37,7 @@ export function prepareSearch(
         isFile: stats.isFile(),
         glob,
         signal: AbortSignal.any([signal, timeout]),
-        isDenied: deniedFiles(context),
+        isWithheld: withheldFrom(target.path, context),
       };
       const found: Found = pattern ? await findLines(scope, pattern) : await scan(scope);
       signal.throwIfAborted();

@@ -1,0 +1,102 @@
+// There is no manifest and no lock. A file counts as indexed while some segment holds its present stamp, and whatever
+// is missing is indexed anew. So a kill, a damaged segment or a second process can cost time, but never a wrong answer.
+import { setImmediate } from 'node:timers/promises';
+import type { Workspace } from '../../host/paths.ts';
+import { listFiles } from '../../host/ripgrep.ts';
+import { createBatch } from './batch.ts';
+import { discard, indexFolder, openSegments } from './folder.ts';
+import { type Segment, writeSegment } from './segment.ts';
+import { readSource, type Source, sourceAt } from './sources.ts';
+
+const SMALL_SEGMENT = 2 ** 20;
+const MOST_SMALL_SEGMENTS = 8;
+const LONGEST_STRETCH_MS = 12;
+
+export type UpdateRequest = {
+  workspace: Workspace;
+  /** Takes a path from the root. Such a file is never read, and a segment that holds it is removed. */
+  isWithheld(path: string): boolean;
+  rebuild?: boolean;
+  signal: AbortSignal;
+  onProgress?(done: number, total: number): void;
+};
+
+/** `isLive` tells, for each file of the segment, whether this is the copy that counts. */
+export type Part = { segment: Segment; isLive: boolean[] };
+
+/** `updated` counts the files that were new or had changed. */
+export type Index = { parts: Part[]; files: number; updated: number; wasDamaged: boolean };
+
+/** Brings the index up to date and lends it to `use`. */
+export async function withIndex<Result>(request: UpdateRequest, use: (index: Index) => Result): Promise<Result> {
+  const { workspace, signal } = request;
+  const pause = pacer(signal);
+  const listed = await listFiles(workspace.root, signal);
+  signal.throwIfAborted();
+  const pending = new Map<string, Source>();
+  for (const [count, path] of listed.entries()) {
+    const source = !request.isWithheld(path) && sourceAt(workspace.root, path);
+    if (source) pending.set(path, source);
+    if (count % 256 === 0) await pause();
+  }
+
+  const folder = indexFolder(workspace);
+  const { segments, damaged } = openSegments(folder);
+  try {
+    const sources = new Map(pending);
+    const found = request.rebuild ? [] : segments.map((segment) => claim(segment, pending));
+    const updated = pending.size;
+    const parts = worthKeeping(found, (path) => !sources.has(path) && request.isWithheld(path));
+    for (const { segment, isLive } of found.filter((part) => !parts.includes(part))) {
+      for (const path of segment.paths.filter((_, file) => isLive[file]))
+        pending.set(path, sources.get(path) as Source);
+    }
+    for (const old of segments) if (!parts.some(({ segment }) => segment === old)) discard(old.path);
+    for await (const segment of build([...pending.values()], folder, request)) {
+      segments.push(segment);
+      parts.push({ segment, isLive: segment.paths.map(() => true) });
+    }
+    return use({ parts, files: sources.size, updated, wasDamaged: damaged > 0 });
+  } finally {
+    for (const segment of segments) segment.close();
+  }
+}
+
+/** Takes the files that the segment holds in their present state out of `pending`. */
+function claim(segment: Segment, pending: Map<string, Source>): Part {
+  const isLive = segment.paths.map(
+    (path, file) => pending.get(path)?.stamp === segment.stamps[file] && pending.delete(path),
+  );
+  return { segment, isLive };
+}
+
+/** Segments that are mostly out of date are replaced, and small ones are merged once they pile up. */
+function worthKeeping(parts: Part[], isWithheld: (path: string) => boolean): Part[] {
+  const useful = parts.filter(
+    ({ segment, isLive }) => isLive.filter(Boolean).length * 2 >= isLive.length && !segment.paths.some(isWithheld),
+  );
+  const large = useful.filter(({ segment }) => segment.bytes >= SMALL_SEGMENT);
+  return useful.length - large.length > MOST_SMALL_SEGMENTS ? large : useful;
+}
+
+async function* build(sources: Source[], folder: string, request: UpdateRequest): AsyncGenerator<Segment> {
+  const batch = createBatch();
+  const pause = pacer(request.signal);
+  for (const [done, { path, stamp, isFresh }] of sources.entries()) {
+    batch.add(path, isFresh ? '' : stamp, await readSource(request.workspace.root, path));
+    if (batch.isFull() || done === sources.length - 1) yield writeSegment(folder, batch.take());
+    if (await pause()) request.onProgress?.(done + 1, sources.length);
+  }
+}
+
+/** Lets keys, drawing and Ctrl-C through every few milliseconds. Resolves to whether it did. */
+function pacer(signal: AbortSignal): () => Promise<boolean> {
+  let since = Date.now();
+  return async () => {
+    if (Date.now() - since < LONGEST_STRETCH_MS) return false;
+    await setImmediate();
+    signal.throwIfAborted();
+    since = Date.now();
+    return true;
+  };
+}
