@@ -7,6 +7,7 @@ import { type Receipt, receiptOf } from '../journal/receipt.ts';
 import { createJournal, openJournal } from '../journal/writer.ts';
 import type { Model } from '../providers/model.ts';
 import { assemble } from './assemble.ts';
+import type { Extension } from './extension.ts';
 import type { Approver } from './gate.ts';
 import { chooseModel } from './model-choice.ts';
 import type { Runtime } from './runtime.ts';
@@ -27,13 +28,15 @@ export type AgentOptions = {
   model?: string;
   /** Without one, a turn that needs an approval ends as `needs-approval`. */
   approver?: Approver;
+  /** Runs ahead of the built-in ones. */
+  extension?: Extension;
 };
 
 /** The one writer of a conversation. Nothing is stored until the first turn. */
 export type Agent = {
   readonly conversation: Readonly<Conversation>;
   /** The allow rules that `always` answers have added. */
-  readonly grants: readonly string[];
+  readonly grants: string[];
   /** Listeners run after `conversation` has taken the event in. Returns the way to stop listening. */
   subscribe(listener: (event: AgentEvent) => void): () => void;
   /** Without input it carries on where the conversation stopped. Failures end the turn and are in the receipt. */
@@ -67,6 +70,7 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
   };
   const record = (body: EventBody): void => emit(journal.record(body));
   const parts = assemble({ workspace, settings, conversation, record, emit }, options.approver);
+  if (options.extension) parts.extensions.unshift(options.extension);
   let model: Model | undefined;
 
   async function useModel(name?: string): Promise<Runtime> {

@@ -2,6 +2,7 @@
 
 import type { Shell } from '../host/shell.ts';
 import type { UserInput } from '../journal/events.ts';
+import { carriedFrom } from '../journal/fold-turn.ts';
 import type { Effect, Verdict } from '../policy/effects.ts';
 import type { Model } from '../providers/model.ts';
 import { findBuiltInTool } from '../tools/toolbox.ts';
@@ -13,7 +14,7 @@ import { localInstructions } from './knowledge.ts';
 import type { Runtime } from './runtime.ts';
 
 type Base = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record' | 'emit'>;
-type Parts = Pick<Runtime, 'shell' | 'budget' | 'steering'> & {
+type Parts = Pick<Runtime, 'shell' | 'budget' | 'steering' | 'extensions'> & {
   grants: string[];
   runtimeFor(model: Model): Runtime;
   close(): Promise<void>;
@@ -58,7 +59,7 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
   const shared = {
     ...base,
     shell,
-    budget: createBudget(settings.budget),
+    budget: createBudget(settings.budget, carriedFrom(conversation.turn).usd),
     gate: createGate({ judge, grants, record, approver }),
     turnGrants,
     steering: [] as UserInput[],

@@ -14,9 +14,9 @@ export type Budget = {
   complete(spending: Spending, signal: AbortSignal, onEvent: (event: StreamEvent) => void): Promise<Reply>;
 };
 
-export function createBudget(limitUsd: number | undefined): Budget {
+export function createBudget(limitUsd: number | undefined, spentUsd: number): Budget {
   /** Spent, or set aside for requests under way. */
-  let committed = 0;
+  let committed = spentUsd;
 
   function admit(model: Model): void {
     if (limitUsd === undefined || model.costCeiling(0, 0) !== null) return;

@@ -11,6 +11,8 @@ export type Extension = {
   coversHelpers?: boolean;
   /** Runs before the first request, so it only schedules work. */
   turnStarted?(turn: number): void;
+  /** Between steps, when every call has its result. A thrown TurnEnd ends the turn. */
+  beforeStep?(): void;
   /** After the gate allowed the call. A thrown UserError refuses it. */
   beforeTool?(allowed: AllowedCall, signal: AbortSignal): Promise<void>;
   /** Follows every call that ran, failed ones too. Text that it returns is added to the result. */

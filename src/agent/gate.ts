@@ -29,6 +29,19 @@ type GateOptions = {
 
 const refusal = ({ reason }: Verdict): UserError => new UserError('refused', `Refused: ${reason}`);
 
+/** Ends a turn whose approval nobody is there to answer. An Approver may throw it too. */
+export function savedAt({ reason }: ApprovalRequest): TurnEnd {
+  return new TurnEnd(
+    'needs-approval',
+    `Saved at an approval: ${reason}. Settle it with \`devstation answer yes\` or \`no\`.`,
+  );
+}
+
+export function declined({ feedback }: ApprovalAnswer): UserError {
+  const instead = feedback ? `They say: ${feedback}` : 'Do not try it another way; ask what they want.';
+  return new UserError('declined', `The user declined this. ${instead}`);
+}
+
 export function createGate({ judge, grants, record, approver }: GateOptions): Gate {
   let lastQuestion: Promise<unknown> = Promise.resolve();
 
@@ -40,19 +53,11 @@ export function createGate({ judge, grants, record, approver }: GateOptions): Ga
     const critical = verdict.risk === 'critical';
     const request = { ...call, reason: verdict.reason, critical, scope: verdict.grant?.scope };
     record({ type: 'approval.requested', ...request });
-    if (!approver) {
-      const how = critical ? 'Resume on a terminal to answer' : 'Resume on a terminal to answer, or with -y';
-      throw new TurnEnd('needs-approval', `Saved at an approval: ${verdict.reason}. ${how}.`);
-    }
+    if (!approver) throw savedAt(request);
     const answer = await approver(request, signal);
     if (!answer || signal.aborted) throw new TurnEnd('interrupted', 'Interrupted.');
     record({ type: 'approval.answered', callId: call.callId, ...answer });
-    if (answer.answer === 'no') {
-      const instead = answer.feedback
-        ? `They say: ${answer.feedback}`
-        : 'Do not try it another way; ask what they want.';
-      throw new UserError('declined', `The user declined this. ${instead}`);
-    }
+    if (answer.answer === 'no') throw declined(answer);
     if (answer.answer === 'always') grants.push(...(verdict.grant?.rules ?? []));
     return verdict;
   }

@@ -43,12 +43,13 @@ export async function work(runtime: Runtime, signal: AbortSignal): Promise<void>
     await runPendingCalls(runtime, repeats, signal);
     signal.throwIfAborted();
     if (repeats.stuckOn) throw new TurnEnd('limit', `Stopped: the model made ${repeats.stuckOn}. Resume with a hint.`);
-    if ((conversation.turn?.steps ?? 0) >= settings.maxSteps) {
+    if (conversation.turn && conversation.turn.carried.steps + conversation.turn.steps >= settings.maxSteps) {
       throw new TurnEnd(
         'limit',
         `Stopped at the limit of ${settings.maxSteps} steps. Resume to go on, or raise --max-steps.`,
       );
     }
+    for (const extension of runtime.extensions) extension.beforeStep?.();
     deliverSteering(runtime);
     tellMode(runtime);
 

@@ -25,8 +25,8 @@ export type Runtime = Omit<ToolContext, 'outputLimit'> & {
 export class TurnEnd extends UserError {
   readonly outcome: Outcome;
 
-  constructor(outcome: Outcome, message: string) {
-    super(outcome, message);
+  constructor(outcome: Outcome, message: string, code: string = outcome) {
+    super(code, message);
     this.outcome = outcome;
   }
 }

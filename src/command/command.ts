@@ -8,6 +8,8 @@ export type Flag = {
   name: string;
   short?: string /** Its placeholder, such as `n`. None: a switch. */;
   value?: string;
+  /** May be given again; the values are joined by commas. */
+  repeats?: boolean;
   summary: string;
 };
 

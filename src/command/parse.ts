@@ -57,7 +57,8 @@ export function parseWords(command: Command, words: string[]): Parsed {
       throw usageError(command, `${token.rawName} needs a value: <${flag.value}>.`);
     }
     if (!flag.value && token.inlineValue) throw usageError(command, `${token.rawName} takes no value.`);
-    flags[flag.name] = token.value ?? true;
+    const earlier = flag.repeats && flags[flag.name];
+    flags[flag.name] = earlier ? `${earlier},${token.value}` : (token.value ?? true);
   }
   if (!flags.help) checkArguments(command, args);
   return { args, flags };

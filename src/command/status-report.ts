@@ -32,7 +32,13 @@ export type Status = {
   updatedAt: string | null;
 };
 
-const STATE_PAINTS = { running: style.cyan, 'needs-approval': style.yellow, crashed: style.red, idle: String };
+const STATE_PAINTS = {
+  running: style.cyan,
+  'needs-approval': style.yellow,
+  paused: style.yellow,
+  crashed: style.red,
+  idle: String,
+};
 
 export function statusOf(workspace: Workspace, conversation: Readonly<Conversation>): Status {
   const { id, title, turn, model, mode, pending, plan, approval, usage, updatedAt } = conversation;

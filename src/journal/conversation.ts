@@ -22,6 +22,8 @@ export type Turn = {
   earlierFiles: FileChange[];
   commands: CommandRun[];
   usage: Usage;
+  /** Used before a pause or a saved approval. It still counts against the limits. */
+  carried: { steps: number; usd: number };
 };
 
 /** What the model knows. A rewind puts all of it back together. */
@@ -53,7 +55,7 @@ export type Conversation = History & {
   pending: { call: ToolCall; started?: { subject: string } }[];
   /** Messages that must wait until every pending call has its result. */
   held: Message[];
-  approval?: ApprovalRequest;
+  approval?: ApprovalRequest & { askedAt: string };
   /** Absolute path to the fingerprint of the file as the model last knew it. */
   seen: Map<string, string>;
   changedFiles: Set<string>;

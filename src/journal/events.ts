@@ -39,6 +39,8 @@ export type ToolResult = {
 };
 
 export type ApprovalRequest = {
+  /** Set by the journal, anew each time a question is asked. An answer from elsewhere names it. */
+  id?: string;
   callId: string;
   tool: string;
   /** The whole command, path or URL. */

@@ -20,6 +20,17 @@ export function filesOf(turn: Turn): FileChange[] {
   return [...files.values()];
 }
 
+/** The turn is saved at an approval or paused: what takes it up does the same job, on the same terms. */
+export const isSuspended = (turn: Turn | undefined): boolean =>
+  turn?.outcome === 'needs-approval' || turn?.error?.code === 'paused';
+
+/** What a turn that continues this one starts with. Never below zero, whatever a journal says. */
+export function carriedFrom(turn: Turn | undefined): Turn['carried'] {
+  if (!turn || !isSuspended(turn)) return { steps: 0, usd: 0 };
+  const usd = turn.carried.usd + (turn.usage.costUsd ?? 0);
+  return { steps: turn.carried.steps + turn.steps, usd: Math.max(0, usd) || 0 };
+}
+
 export function foldTurn(conversation: Conversation, event: JournalEvent): void {
   const { turn } = conversation;
   if (event.type === 'turn.started') {
@@ -36,6 +47,7 @@ export function foldTurn(conversation: Conversation, event: JournalEvent): void 
       earlierFiles: earlier ? filesOf(earlier) : [],
       commands: earlier?.commands ?? [],
       usage: NO_USAGE,
+      carried: carriedFrom(earlier),
     };
   }
   if (!turn || turn.outcome) return;

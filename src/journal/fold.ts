@@ -44,7 +44,7 @@ export function fold(conversation: Conversation, event: JournalEvent): void {
       break;
     case 'approval.requested': {
       const { type, ts, ...approval } = event;
-      conversation.approval = approval;
+      conversation.approval = { ...approval, askedAt: ts };
       break;
     }
     case 'approval.answered':

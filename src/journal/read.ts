@@ -6,6 +6,7 @@ import { fold } from './fold.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 10;
+const MARKED_BYTES = 256;
 
 export function parseEvent(line: string): JournalEvent | undefined {
   try {
@@ -21,13 +22,18 @@ export function parseEvent(line: string): JournalEvent | undefined {
  * Passes on each whole record from byte `offset`, and returns the offset to go on from. It needs no lock.
  * A damaged line is passed on as a notice, so that it costs only itself.
  */
-export function readEvents(path: string, offset: number, onEvent: (event: JournalEvent) => void): number {
+export function readEvents(
+  path: string,
+  offset: number,
+  onEvent: (event: JournalEvent) => void,
+  until = Number.POSITIVE_INFINITY,
+): number {
   const file = openSync(path, 'r');
   let ts = '';
   try {
     for (let size = CHUNK_BYTES; ; ) {
       const chunk = Buffer.allocUnsafe(size);
-      const length = readSync(file, chunk, 0, size, offset);
+      const length = readSync(file, chunk, 0, Math.min(size, until - offset), offset);
       const end = chunk.subarray(0, length).lastIndexOf(NEWLINE) + 1;
       for (const line of chunk.toString('utf8', 0, end).split('\n')) {
         if (!line.trim()) continue;
@@ -45,6 +51,25 @@ export function readEvents(path: string, offset: number, onEvent: (event: Journa
   } finally {
     closeSync(file);
   }
+}
+
+/** Fewer than `length` where the file ends sooner. */
+export function bytesAt(path: string, offset: number, length: number): Buffer {
+  const file = openSync(path, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, readSync(file, bytes, 0, length, offset));
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** A short hash of what comes before `offset`, to tell later that the journal has only grown since. */
+export function markAt(path: string, offset: number): string {
+  const length = Math.min(offset, MARKED_BYTES);
+  let hash = 0x811c9dc5;
+  for (const byte of bytesAt(path, offset - length, length)) hash = Math.imul(hash ^ byte, 0x1000193);
+  return (hash >>> 0).toString(36);
 }
 
 /** Folds a whole journal. `offset` is where a follower goes on. */

@@ -6,11 +6,11 @@ import { writeJsonFile } from '../host/json-file.ts';
 import { lockHolder } from '../host/lock.ts';
 import { statePath, type Workspace } from '../host/paths.ts';
 import type { Conversation } from './conversation.ts';
+import { readDigest } from './digest.ts';
 import type { Outcome } from './events.ts';
 import type { Usage } from './messages.ts';
-import { readJournal } from './read.ts';
 
-export type ConversationState = 'running' | 'needs-approval' | 'idle' | 'crashed';
+export type ConversationState = 'running' | 'needs-approval' | 'paused' | 'idle' | 'crashed';
 
 export type Summary = {
   id: string;
@@ -25,22 +25,29 @@ export type Summary = {
   usage: Usage;
 };
 
-type Stored = { id: string; folder: string; size: number; modified: number };
+export type Stored = { id: string; folder: string; size: number; modified: number };
+
+/** A cache of all summaries in one file, by id. `version` changes with the journal's size and time of change. */
+type Listing = Record<string, [version: number, summary: Summary]>;
 
 const JOURNAL = 'events.jsonl';
-const SUMMARY = 'summary.json';
+const LISTING = 'listing.json';
+/** Reading this many digests costs about as much as writing the listing. */
+const MOST_UNLISTED = 50;
 
 export const conversationFolder = (workspace: Workspace, id: string): string => statePath(workspace, 'sessions', id);
 export const journalPath = (workspace: Workspace, id: string): string => statePath(workspace, 'sessions', id, JOURNAL);
 
+/** Between a00000 and zzzzzz, so that an id never looks like a number. */
+export const randomId = (): string => Math.floor((10 + Math.random() * 26) * 36 ** 5).toString(36);
+
 export function newConversationId(workspace: Workspace): string {
-  // Between a00000 and zzzzzz, so that an id never looks like a number.
-  const id = Math.floor((10 + Math.random() * 26) * 36 ** 5).toString(36);
+  const id = randomId();
   return existsSync(join(workspace.state, 'sessions', id)) ? newConversationId(workspace) : id;
 }
 
 /** Newest first. */
-function storedConversations(workspace: Workspace): Stored[] {
+export function storedConversations(workspace: Workspace): Stored[] {
   const sessions = statePath(workspace, 'sessions');
   if (!existsSync(sessions)) return [];
   return readdirSync(sessions, { withFileTypes: true })
@@ -56,6 +63,7 @@ function storedConversations(workspace: Workspace): Stored[] {
 /** An open turn is `running` as far as the journal can tell. */
 function recordedState({ approval, turn }: Conversation): ConversationState {
   if (approval) return 'needs-approval';
+  if (turn?.error?.code === 'paused') return 'paused';
   return turn && !turn.outcome ? 'running' : 'idle';
 }
 
@@ -66,10 +74,10 @@ export function stateOf(workspace: Workspace, conversation: Conversation): Conve
   return liveState(recordedState(conversation), conversationFolder(workspace, conversation.id));
 }
 
-/** Saves what a listing needs beside the journal, as a cache that holds while the journal has `size` bytes. */
-export function saveSummary(folder: string, conversation: Conversation, size: number): Summary {
-  const { id, title, turn, model, createdAt, updatedAt, archived, usage } = conversation;
-  const summary: Summary = {
+function summaryOf({ id, folder }: Stored): Summary {
+  const { conversation } = readDigest(folder + sep + JOURNAL, id);
+  const { title, turn, model, createdAt, updatedAt, archived, usage } = conversation;
+  return {
     id,
     title,
     state: recordedState(conversation),
@@ -81,35 +89,42 @@ export function saveSummary(folder: string, conversation: Conversation, size: nu
     archived,
     usage,
   };
-  try {
-    writeJsonFile(join(folder, SUMMARY), { size, summary });
-  } catch {
-    // Without the cache the next listing is only slower.
-  }
-  return summary;
 }
 
-function summaryOf({ id, folder, size }: Stored): Summary {
+function readListing(path: string): Listing {
   try {
-    const cached = JSON.parse(readFileSync(folder + sep + SUMMARY, 'utf8')) as { size: number; summary: Summary };
-    if (cached.size === size && cached.summary.id === id) return cached.summary;
+    return (JSON.parse(readFileSync(path, 'utf8')) as Listing | null) ?? {};
   } catch {
-    // Missing or damaged: the journal has it all.
+    return {};
   }
-  return saveSummary(folder, readJournal(join(folder, JOURNAL), id).conversation, size);
 }
 
 /** Newest first. A journal that cannot be read is reported and hides no other. */
 export function listConversations(workspace: Workspace, onUnreadable?: (error: unknown) => void): Summary[] {
-  return storedConversations(workspace).flatMap((stored) => {
+  const path = statePath(workspace, 'sessions', LISTING);
+  const cached = readListing(path);
+  const listing: Listing = {};
+  const summaries: Summary[] = [];
+  let unlisted = 0;
+  for (const stored of storedConversations(workspace)) {
     try {
-      const summary = summaryOf(stored);
-      return { ...summary, state: liveState(summary.state, stored.folder) };
+      const { id, folder } = stored;
+      const version = stored.size + Math.floor(stored.modified);
+      const known = cached[id]?.[0] === version ? cached[id][1] : undefined;
+      if (!known) unlisted++;
+      const summary = known ?? summaryOf(stored);
+      listing[id] = [version, summary];
+      summaries.push(summary.state === 'running' ? { ...summary, state: liveState(summary.state, folder) } : summary);
     } catch (error) {
       onUnreadable?.(error);
-      return [];
     }
-  });
+  }
+  try {
+    if (unlisted > MOST_UNLISTED) writeJsonFile(path, listing);
+  } catch {
+    // Without the cache the next listing is only slower.
+  }
+  return summaries;
 }
 
 export function matchingIds(workspace: Workspace, prefix: string): string[] {

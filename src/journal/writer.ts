@@ -1,13 +1,14 @@
-import { appendFileSync, closeSync, fdatasyncSync, fstatSync, openSync, readSync, truncateSync } from 'node:fs';
+import { appendFileSync, closeSync, fdatasyncSync, fstatSync, openSync, statSync, truncateSync } from 'node:fs';
 import { UserError } from '../host/errors.ts';
 import { tryLock } from '../host/lock.ts';
 import { ensureStateFolder, type Workspace } from '../host/paths.ts';
 import { maskSecrets } from '../host/secrets.ts';
 import { type Conversation, emptyConversation } from './conversation.ts';
+import { DIGEST_LAG_BYTES, saveDigest } from './digest.ts';
 import { type EventBody, JOURNAL_FORMAT, type JournalEvent } from './events.ts';
 import { fold } from './fold.ts';
-import { parseEvent, readJournal } from './read.ts';
-import { conversationFolder, journalPath, newConversationId, saveSummary } from './store.ts';
+import { bytesAt, parseEvent, readJournal } from './read.ts';
+import { conversationFolder, journalPath, newConversationId, randomId } from './store.ts';
 
 export type Journal = {
   readonly conversation: Conversation;
@@ -16,7 +17,13 @@ export type Journal = {
   close(): void;
 };
 
-type OpenFile = { append(text: string): void; flush(conversation: Conversation): void; close(): void };
+type OpenFile = {
+  append(text: string): void;
+  /** Saves the digest if the journal has grown far beyond it. */
+  keepUp(conversation: Conversation): void;
+  flush(conversation: Conversation): void;
+  close(): void;
+};
 
 /** A new conversation leaves nothing on disk while it has only these. */
 const PREAMBLE = new Set<EventBody['type']>(['conversation.started', 'model.changed', 'mode.changed', 'notice']);
@@ -45,6 +52,11 @@ function openFile(workspace: Workspace, id: string, release: () => void): OpenFi
   const path = journalPath(workspace, id);
   const file = openSync(path, 'a', 0o600);
   let { size } = fstatSync(file);
+  let digested = size;
+  function digest(conversation: Conversation): void {
+    saveDigest(path, { conversation, offset: size });
+    digested = size;
+  }
   return {
     append(text) {
       try {
@@ -56,9 +68,12 @@ function openFile(workspace: Workspace, id: string, release: () => void): OpenFi
       }
       size += Buffer.byteLength(text);
     },
+    keepUp(conversation) {
+      if (size - digested > DIGEST_LAG_BYTES) digest(conversation);
+    },
     flush(conversation) {
       fdatasyncSync(file);
-      saveSummary(conversationFolder(workspace, id), conversation, size);
+      digest(conversation);
     },
     close() {
       closeSync(file);
@@ -69,10 +84,7 @@ function openFile(workspace: Workspace, id: string, release: () => void): OpenFi
 
 /** A kill can cut the last record. If only its newline is missing it is kept. */
 function mendTail(path: string, offset: number, conversation: Conversation): void {
-  const file = openSync(path, 'r');
-  const tail = Buffer.alloc(fstatSync(file).size - offset);
-  readSync(file, tail, 0, tail.length, offset);
-  closeSync(file);
+  const tail = bytesAt(path, offset, statSync(path).size - offset);
   if (tail.length === 0) return;
   const event = parseEvent(tail.toString());
   if (event) {
@@ -92,7 +104,7 @@ function writerOf(workspace: Workspace, conversation: Conversation, opened?: Ope
   return {
     conversation,
     record(body) {
-      const { line, event } = stamp(body);
+      const { line, event } = stamp(body.type === 'approval.requested' ? { ...body, id: randomId() } : body);
       if (!file && PREAMBLE.has(body.type)) preamble += line;
       else {
         file ??= create();
@@ -101,7 +113,8 @@ function writerOf(workspace: Workspace, conversation: Conversation, opened?: Ope
       }
       fold(conversation, event);
       unflushed = body.type !== 'turn.ended';
-      if (!unflushed) file?.flush(conversation);
+      if (unflushed) file?.keepUp(conversation);
+      else file?.flush(conversation);
       return event;
     },
     close() {

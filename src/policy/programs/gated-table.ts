@@ -6,7 +6,7 @@ const critical = (reason: string): Behaviour => ({ risk: 'critical', reason, nee
 
 const NODE_INSTALL =
   'npm,pnpm,yarn,bun install,i,in,ci,add,update,up,upgrade,uninstall,remove,rm,un,dedupe,install-test,it,clean-install';
-const OWN_SETTINGS = 'trust,config,answer,login,logout,mcp,schedule,send,upgrade';
+const OWN_SETTINGS = 'trust,config,answer,login,logout,mcp,pause,schedule,send,upgrade';
 
 /**
  * Commands that need more than the sandbox gives; the first row that fits decides. A row is a program, its subcommands,
