@@ -81,7 +81,6 @@ export const commands: Command[] = [
   ]),
   ...group('Knowledge', [
     {
-<<<<<<< ours
       name: 'skill',
       aliases: ['skills'],
       args: '[name|add|remove] [task…]',
@@ -94,12 +93,12 @@ export const commands: Command[] = [
       args: '[add|remove] [note…]',
       completes: ['add', 'remove'],
       summary: 'Show, add or remove the notes that conversations start with',
-=======
+    },
+    {
       name: 'index',
       args: '[words…]',
       summary: 'Update the code index, or search it in plain words',
       flags: [{ name: 'rebuild', summary: 'Build it again from nothing' }],
->>>>>>> theirs
     },
     {
       name: 'tools',
