@@ -3,7 +3,6 @@ import * as v from 'valibot';
 import { UserError } from '../../host/errors.ts';
 import { describeNetworkError, type HttpResponse, httpFetch } from '../../host/http.ts';
 import { isInside } from '../../host/paths.ts';
-import { parseObject } from '../history.ts';
 import { type HubSource, modelsAmong, partsOf, pickModel } from './source.ts';
 import { modelsPath } from './store.ts';
 
@@ -13,12 +12,11 @@ export type HubFile = { url: string; path: string; bytes: number; sha256: string
 const MOST_REDIRECTS = 5;
 const LISTING_TIMEOUT_MS = 30_000;
 
-const hex = v.pipe(v.string(), v.hexadecimal());
-const lfs = v.object({ sha256: hex, size: v.pipe(v.number(), v.safeInteger(), v.minValue(1)) });
-const listingSchema = v.object({
-  sha: hex,
-  siblings: v.array(v.object({ rfilename: v.string(), lfs: v.nullish(lfs) })),
+const lfs = v.object({
+  oid: v.pipe(v.string(), v.hexadecimal()),
+  size: v.pipe(v.number(), v.safeInteger(), v.minValue(1)),
 });
+const listingSchema = v.array(v.object({ path: v.string(), lfs: v.nullish(lfs) }));
 
 function hubUrl(): string {
   const url = process.env.HF_ENDPOINT?.trim().replace(/\/+$/, '') || 'https://huggingface.co';
@@ -43,14 +41,14 @@ export async function hubFetch(address: string, signal: AbortSignal, range?: str
 async function listingOf(repo: string, signal: AbortSignal): Promise<v.InferOutput<typeof listingSchema>> {
   const hub = hubUrl();
   const patience = AbortSignal.any([signal, AbortSignal.timeout(LISTING_TIMEOUT_MS)]);
-  const { status, text } = await hubFetch(`${hub}/api/models/${repo}/revision/main?blobs=true`, patience)
+  const { status, text } = await hubFetch(`${hub}/api/models/${repo}/tree/main?recursive=true`, patience)
     .then(async (response) => ({ status: response.status, text: await response.text() }))
     .catch((error) => {
       signal.throwIfAborted();
       const cause = patience.aborted ? 'it did not answer' : describeNetworkError(error, hub);
       throw new UserError('download', `Cannot reach ${hub}: ${cause}. Try again, or set HF_ENDPOINT to a mirror.`);
     });
-  const listing = v.safeParse(listingSchema, parseObject(text));
+  const listing = v.safeParse(v.pipe(v.string(), v.parseJson(), listingSchema), text);
   if (listing.success) return listing.output;
   throw new UserError(
     'download',
@@ -61,12 +59,11 @@ async function listingOf(repo: string, signal: AbortSignal): Promise<v.InferOutp
 }
 
 export async function hubFiles({ repo, wanted }: HubSource, signal: AbortSignal): Promise<HubFile[]> {
-  const { sha, siblings } = await listingOf(repo, signal);
   const files = new Map<string, HubFile>();
-  for (const { rfilename: name, lfs } of siblings) {
+  for (const { path: name, lfs } of await listingOf(repo, signal)) {
     const path = modelsPath(repo, name);
-    const url = `${hubUrl()}/${repo}/resolve/${sha}/${name.split('/').map(encodeURIComponent).join('/')}`;
-    if (lfs && isInside(modelsPath(repo), path)) files.set(name, { url, path, bytes: lfs.size, sha256: lfs.sha256 });
+    const url = `${hubUrl()}/${repo}/resolve/main/${name.split('/').map(encodeURIComponent).join('/')}`;
+    if (lfs && isInside(modelsPath(repo), path)) files.set(name, { url, path, bytes: lfs.size, sha256: lfs.oid });
   }
   const first = pickModel([...files.keys()], wanted);
   if (first) return partsOf(first).flatMap((name) => files.get(name) ?? []);

@@ -53,5 +53,5 @@ export type Llama = { cpuMathCores: number; loadModel(options: object): Promise<
 export type Library = {
   getLlama(options: object): Promise<Llama>;
   LlamaChat: new (options: { contextSequence: Sequence }) => Chat;
-  InsufficientMemoryError: ErrorConstructor;
+  InsufficientMemoryError: new () => object;
 };

@@ -14,8 +14,9 @@ export async function load(library: Library, { path, contextWindow = USUAL_WINDO
     logged ??= line.trim().replace(/^(\w+: )+(error loading model: )?/, '') || undefined;
   };
   const failAs = (kind: Failure['kind']) => (error: Error) => {
-    if (error instanceof library.InsufficientMemoryError) throw new Failure('memory', error.message);
-    throw new Failure(kind, logged ?? error.message);
+    const { message } = error;
+    if (error instanceof library.InsufficientMemoryError) throw new Failure('memory', message);
+    throw new Failure(kind, logged ?? message);
   };
 
   const offline = { build: 'never', skipDownload: true, progressLogs: false };
