@@ -4,7 +4,7 @@ import type { CommandSubject, PolicyContext, Subject } from './finding.ts';
 import { programName, withoutGlobMarks } from './marks.ts';
 import { fold, holds, withSlashes } from './places.ts';
 import { subcommandEnd } from './programs/options.ts';
-import { matchesPath, matchesStars } from './wildcards.ts';
+import { matchesPath, matchesStars, partsMatcher } from './wildcards.ts';
 
 /** An empty `pattern` covers everything of its kind. */
 type Rule = { kind: Subject['kind']; pattern: string /** A command with no further words. */; exact?: boolean };
@@ -67,14 +67,34 @@ function absoluteGlob(pattern: string, { root, home }: Site): string {
 
 const coversPath = (glob: string, path: string): boolean => matchesPath(posix.join(glob, '**'), withSlashes(path));
 
-function deniesPath(pattern: string, path: string, tree: boolean, context: Site): boolean {
+function deniedGlobs(pattern: string, context: Site): string[] {
   // Claude Code reads `/src` from the project's root, so a deny rule holds in both senses.
   const globs = [pattern, `./${pattern}`].map((spelling) => absoluteGlob(spelling, context));
   // Subjects have their links resolved, so a rule that names a link has to follow it.
   const targets = globs.map((glob) => glob.replace(/^[^*?]+(?=\/|$)/, (fixed) => context.realPath(fixed)));
-  return [...globs, ...targets]
-    .map(fold)
-    .some((glob) => coversPath(glob, fold(path)) || (tree && holds(fold(path), glob)));
+  return [...new Set([...globs, ...targets].map(fold))];
+}
+
+function deniesPath(pattern: string, path: string, tree: boolean, context: Site): boolean {
+  return deniedGlobs(pattern, context).some(
+    (glob) => coversPath(glob, fold(path)) || (tree && holds(fold(path), glob)),
+  );
+}
+
+/** What `denyingRule` says about reading a file, prepared once for thousands of paths. */
+export function deniedReads(context: Site): (path: string) => boolean {
+  const matchers = context.deny
+    .map(parseRule)
+    .filter(({ kind }) => kind === 'read')
+    .flatMap(({ pattern }) => (pattern ? deniedGlobs(pattern, context) : '**'))
+    .map((glob) => partsMatcher(posix.join(glob, '**')));
+  // Throws for a rule that is not understood.
+  denyingRule({ kind: 'read', path: context.root }, context);
+  if (matchers.length === 0) return () => false;
+  return (path) => {
+    const parts = withSlashes(fold(path)).split('/');
+    return matchers.some((matches) => matches(parts));
+  };
 }
 
 function matchesName({ kind, pattern }: Rule, name: string): boolean {

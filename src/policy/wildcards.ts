@@ -48,12 +48,14 @@ export function nameMatcher(glob: string): Matcher {
   return (name) => matchTokens(tokens, name);
 }
 
-/** A path with forward slashes against a glob, in which `**` stands for any number of folders. */
-export function matchesPath(glob: string, path: string): boolean {
+/** A path with forward slashes, already split at them, against a glob in which `**` stands for any number of folders. */
+export function partsMatcher(glob: string): (parts: string[]) => boolean {
   const tokens = glob.split('/').map((part): Token => {
     if (part === '**') return STAR;
-    const matches = nameMatcher(part);
-    return (name) => name === part || matches(name);
+    const matches = /[*?[]/.test(part) ? nameMatcher(part) : undefined;
+    return (name) => name === part || matches?.(name) === true;
   });
-  return matchTokens(tokens, path.split('/'));
+  return (parts) => matchTokens(tokens, parts);
 }
+
+export const matchesPath = (glob: string, path: string): boolean => partsMatcher(glob)(path.split('/'));

@@ -4,7 +4,7 @@ import { basename, join, sep } from 'node:path';
 import { isInside, personalFolder } from '../../host/paths.ts';
 import { realPath } from '../../host/real-path.ts';
 import { HOME_CREDENTIALS, isCredentialName } from '../../policy/credentials.ts';
-import { denyingRule } from '../../policy/rules.ts';
+import { deniedReads } from '../../policy/rules.ts';
 import type { ToolContext } from '../tool.ts';
 
 type Site = Pick<ToolContext, 'workspace' | 'settings'>;
@@ -20,16 +20,8 @@ export function withheldFrom(
   const stores = [realPath(root, personalFolder()), ...HOME_CREDENTIALS.map((entry) => join(home, entry))].filter(
     (store) => store !== start && isInside(start, store),
   );
-  const known = new Map<string, boolean>();
-  return (path) => {
-    if (!known.has(path)) {
-      known.set(
-        path,
-        stores.some((store) => isInside(store, path)) || denyingRule({ kind: 'read', path }, site) !== undefined,
-      );
-    }
-    return known.get(path) === true;
-  };
+  const isDenied = deniedReads(site);
+  return (path) => stores.some((store) => isInside(store, path)) || isDenied(path);
 }
 
 /** Tests a path from the root, with forward slashes. */
