@@ -1,25 +1,26 @@
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
-import { listModels } from '../src/providers/resolve.ts';
-import { formatTokens } from '../src/terminal/format.ts';
+import { fullName } from '../src/providers/naming.ts';
+import { isProvider } from '../src/providers/presets.ts';
+import { askWhichModel, locateModel, situationOf } from '../src/setup/choose-model.ts';
+import { offerWays } from '../src/setup/first-run.ts';
 import { inertLine } from '../src/terminal/inert.ts';
-
-async function pickModel(context: CommandContext, current: string | undefined): Promise<string | undefined> {
-  const questions = await context.questions();
-  if (!questions) return undefined;
-  const choices = (await listModels(await context.settings())).map(({ name, contextWindow, price }) => ({
-    value: name,
-    label: inertLine(name),
-    hint: [contextWindow && formatTokens(contextWindow), price && `$${price.input} in, $${price.output} out`]
-      .filter(Boolean)
-      .join(' · '),
-  }));
-  return questions.pick('Which model?', choices, { initial: current, signal: context.signal });
-}
+import { style } from '../src/terminal/style.ts';
 
 export async function run(context: CommandContext): Promise<CommandResult | undefined> {
-  const agent = context.session?.agent;
-  if (!agent) return undefined;
-  await agent.useModel(context.args[0] ?? (await pickModel(context, agent.conversation.model?.model)));
-  const { model } = agent.conversation;
-  return { data: model, text: () => inertLine(`Using ${model?.model} (${model?.provider}).`) };
+  const [agent, questions] = [context.session?.agent, await context.questions()];
+  if (!agent || !questions) return undefined;
+  const [typed] = context.args;
+  const situation = await situationOf(context);
+  const named =
+    typed === undefined || isProvider(typed)
+      ? await askWhichModel(situation, questions, typed)
+      : await locateModel(situation, typed);
+  if (named === 'new') return offerWays(context, questions);
+  if (!named) return undefined;
+
+  const { name, provider } = await agent.useModel(fullName(named));
+  const { rememberModel } = situation.settings;
+  if (rememberModel) await (await import('../src/providers/default-model.ts')).saveDefault({ ...named, model: name });
+  const scope = rememberModel ? 'It is your default now.' : '/models changes the default.';
+  return { data: agent.conversation.model, text: () => `Using ${inertLine(name)} (${provider}). ${style.dim(scope)}` };
 }

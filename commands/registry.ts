@@ -1,5 +1,6 @@
 import type { Command } from '../src/command/command.ts';
 import { TURN_FLAGS, YES } from '../src/command/flags.ts';
+import { PROVIDERS } from '../src/providers/presets.ts';
 
 type Entry = Omit<Command, 'group' | 'load'>;
 
@@ -8,6 +9,7 @@ const group = (name: string, entries: Entry[]): Command[] =>
 
 const ID = { args: '[id]', completes: 'conversation' } as const;
 const TOGGLE = { args: '[on|off]', completes: ['on', 'off'], only: 'session' } satisfies Partial<Entry>;
+const PROVIDER = { args: '[provider]', completes: PROVIDERS };
 const OF_CONVERSATION = { name: 'id', value: 'id', summary: 'The conversation (default: the current or latest)' };
 const PARTIAL = { name: 'partial', summary: 'Leave files that conflict as they are, and do the rest' };
 
@@ -59,8 +61,37 @@ export const commands: Command[] = [
   ...group('Modes and models', [
     { name: 'plan', ...TOGGLE, summary: 'Plan mode: look and plan, change nothing' },
     { name: 'approve', ...TOGGLE, summary: 'Auto mode: only critical actions ask' },
-    { name: 'model', args: '[name]', summary: 'Switch to another model', only: 'session' },
+    { name: 'model', args: '[name]', summary: "Switch this conversation's model", only: 'session' },
+    {
+      name: 'models',
+      ...PROVIDER,
+      summary: 'Choose the default model, with prices and windows',
+      flags: [{ name: 'list', short: 'l', summary: 'Only list them' }],
+    },
+    {
+      name: 'effort',
+      args: '[level]',
+      completes: ['default', 'none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'],
+      summary: 'Set how hard the model thinks',
+      only: 'session',
+    },
+    {
+      name: 'login',
+      ...PROVIDER,
+      summary: 'Set up a key, a local server or the embedded model',
+      flags: [
+        { name: 'base-url', value: 'url', summary: 'The address of a gateway or server' },
+        { name: 'model', value: 'name', summary: 'The model to check and use' },
+        { ...YES, summary: 'Download the embedded model without asking' },
+      ],
+    },
+    { name: 'logout', ...PROVIDER, summary: 'Remove a stored key' },
     { name: 'usage', aliases: ['cost'], ...ID, summary: 'Show tokens, cost and what fills the context' },
+    {
+      name: 'stats',
+      summary: 'Show a year of activity, tokens and cost across projects',
+      flags: [{ name: 'all', short: 'a', summary: 'List every model and conversation' }],
+    },
   ]),
   ...group('Changes', [
     {
@@ -117,6 +148,7 @@ export const commands: Command[] = [
       flags: [{ name: 'project', summary: "Use the project's file, not your own" }],
     },
     { name: 'trust', summary: "Review and allow the project's own settings", flags: [YES] },
+    { name: 'doctor', summary: 'Check the set-up and the model, and name each fix' },
     {
       name: 'completion',
       args: '<shell>',

@@ -1,22 +1,23 @@
 import { UserError } from '../host/errors.ts';
 import type { Workspace } from '../host/paths.ts';
-import type { Settings } from '../host/settings-schema.ts';
+import type { Effort, Settings } from '../host/settings-schema.ts';
 import type { Conversation } from '../journal/conversation.ts';
 import type { AgentEvent, EventBody, Mode, UserInput } from '../journal/events.ts';
 import { type Receipt, receiptOf } from '../journal/receipt.ts';
 import { createJournal, openJournal } from '../journal/writer.ts';
 import type { Model } from '../providers/model.ts';
+import { createTally } from '../workspace/stats-record.ts';
 import { assemble } from './assemble.ts';
 import type { Extension } from './extension.ts';
 import type { Approver } from './gate.ts';
-import { chooseModel } from './model-choice.ts';
+import { createModelChooser, type ModelWishes } from './model-choice.ts';
 import type { Runtime } from './runtime.ts';
 import { requestTokens } from './size.ts';
 import { type Front, runTurn } from './turn.ts';
 
 export type { Approver } from './gate.ts';
 
-export type AgentOptions = {
+export type AgentOptions = ModelWishes & {
   workspace: Workspace;
   settings: Settings;
   front: Front;
@@ -24,8 +25,6 @@ export type AgentOptions = {
   id?: string;
   /** Default: plan mode if the conversation was left in it, else normal. */
   mode?: Mode;
-  /** Chosen by the user for this conversation. */
-  model?: string;
   /** Without one, a turn that needs an approval ends as `needs-approval`. */
   approver?: Approver;
   /** Runs ahead of the built-in ones. */
@@ -46,7 +45,9 @@ export type Agent = {
   /** Takes effect at once, also in the middle of a turn. */
   setMode(mode: Mode): void;
   /** Resolves the model, or switches to `name`, and records it. Throws `auth` when none is set up. */
-  useModel(name?: string): Promise<void>;
+  useModel(name?: string): Promise<Model>;
+  /** For this conversation. Undefined goes back to the settings' level. */
+  setEffort(level: Effort | undefined): Promise<Model>;
   /** Runs the user's own command, outside the sandbox, and shares its output with the model. */
   runUserCommand(command: string, signal: AbortSignal): Promise<void>;
   /** Replaces the history with a summary. */
@@ -64,24 +65,15 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
   const { workspace, settings, front, id } = options;
   const journal = id ? openJournal(workspace, id) : createJournal(workspace);
   const { conversation } = journal;
-  const listeners = new Set<(event: AgentEvent) => void>();
+  const listeners = new Set<(event: AgentEvent) => void>([createTally(workspace, conversation)]);
   const emit = (event: AgentEvent): void => {
     for (const listener of listeners) listener(event);
   };
   const record = (body: EventBody): void => emit(journal.record(body));
   const parts = assemble({ workspace, settings, conversation, record, emit }, options.approver);
   if (options.extension) parts.extensions.unshift(options.extension);
-  let model: Model | undefined;
-
-  async function useModel(name?: string): Promise<Runtime> {
-    if (name || !model) {
-      const choice = await chooseModel(settings, conversation, name ?? options.model);
-      parts.budget.admit(choice.model);
-      model = choice.model;
-      if (choice.event) record(choice.event);
-    }
-    return parts.runtimeFor(model);
-  }
+  const models = createModelChooser({ settings, conversation, record }, options, parts.budget.admit);
+  const readyRuntime = async (): Promise<Runtime> => parts.runtimeFor(await models.use(), models.fallBack);
 
   function setMode(mode: Mode): void {
     if (mode !== conversation.mode) record({ type: 'mode.changed', mode });
@@ -103,11 +95,13 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
       if (!input && conversation.messages.length === 0) {
         throw new UserError('usage', 'This conversation has no request yet. Say what to do.');
       }
-      await runTurn(await useModel(), front, input, signal);
+      await runTurn(await readyRuntime(), front, input, signal);
+      await models.turnEnded();
       return receiptOf(conversation);
     },
     steer: (input) => void parts.steering.push(input),
-    useModel: async (name) => void (await useModel(name)),
+    useModel: models.use,
+    setEffort: models.setEffort,
     async runUserCommand(command, signal) {
       const onOutput = (text: string): void => emit({ type: 'tool.output', callId: 'user', text });
       const shell = await parts.shell();
@@ -122,7 +116,7 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
       record({ type: 'user.command', command, exitCode, output: [output, ...notes].join('\n') });
     },
     async compact(focus, signal) {
-      const runtime = await useModel();
+      const runtime = await readyRuntime();
       if (conversation.pending.length > 0 || !conversation.messages.some(({ role }) => role === 'assistant')) {
         throw new UserError('usage', 'There is nothing to compact until the model has finished a reply.');
       }

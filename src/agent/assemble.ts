@@ -16,7 +16,7 @@ import type { Runtime } from './runtime.ts';
 type Base = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record' | 'emit'>;
 type Parts = Pick<Runtime, 'shell' | 'budget' | 'steering' | 'extensions'> & {
   grants: string[];
-  runtimeFor(model: Model): Runtime;
+  runtimeFor(model: Model, fallBack: Runtime['fallBack']): Runtime;
   close(): Promise<void>;
 };
 
@@ -71,10 +71,11 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
   return {
     ...shared,
     grants,
-    runtimeFor(model) {
+    runtimeFor(model, fallBack) {
       const runtime: Runtime = {
         ...shared,
         model,
+        fallBack,
         delegate: async (...job) => (await import('./delegate.ts')).runHelper(runtime, ...job),
       };
       return runtime;

@@ -1,6 +1,7 @@
 import { UserError } from '../host/errors.ts';
 import type { Reply } from '../providers/model.ts';
 import { runPendingCalls } from './calls.ts';
+import { withFallback } from './fallback.ts';
 import { PLAN_MODE_OFF, PLAN_MODE_ON } from './prompt.ts';
 import { createRepeatGuard } from './repeats.ts';
 import { requestReply } from './request.ts';
@@ -53,7 +54,7 @@ export async function work(runtime: Runtime, signal: AbortSignal): Promise<void>
     deliverSteering(runtime);
     tellMode(runtime);
 
-    const reply = await requestReply(runtime, signal);
+    const reply = await withFallback(runtime, () => requestReply(runtime, signal));
     if (reply.stop !== 'interrupted' || reply.text) record({ type: 'assistant.message', ...reply });
     signal.throwIfAborted();
     if (reply.stop === 'refusal')

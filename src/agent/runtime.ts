@@ -11,6 +11,8 @@ export type Runtime = Omit<ToolContext, 'outputLimit'> & {
   record(event: EventBody): void;
   emit(event: LiveEvent): void;
   model: Model;
+  /** The model that takes over after this error, if there is one. */
+  fallBack(failed: Model, error: unknown): Promise<Model | undefined>;
   budget: Budget;
   gate: Gate;
   /** Allow rules that end with the turn: a skill's `allowed-tools`. */

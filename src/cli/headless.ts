@@ -45,13 +45,14 @@ function joinWhenItComes(agent: Agent, late: Promise<string>, isOver: () => bool
 
 /** One turn with no prompt, ending in a receipt: `run`, and `resume` without a terminal. */
 export async function runHeadless(context: CommandContext, { id, input, late }: Job): Promise<CommandResult> {
+  if (!context.json && !id) await (await import('../setup/require-model.ts')).requireModel(context);
   const options = await agentOptions(context);
   const human = context.json ? undefined : await humanFront(context);
   const agent = await openAgent({ ...options, front: 'run', id, approver: human?.approver });
   let receipt: Receipt | undefined;
   try {
-    await agent.useModel();
     if (human) agent.subscribe((event) => human.view.push(event));
+    await agent.useModel();
     if (late) joinWhenItComes(agent, late, () => receipt !== undefined);
     receipt = await agent.runTurn(input, context.signal);
   } finally {

@@ -11,8 +11,9 @@ export function modeFromFlags({ plan, yes }: Flags): Mode | undefined {
 
 export async function agentOptions(
   context: CommandContext,
-): Promise<Pick<AgentOptions, 'workspace' | 'settings' | 'mode' | 'model'>> {
+): Promise<Pick<AgentOptions, 'workspace' | 'settings' | 'mode' | 'model' | 'effortIsFlag'>> {
   const settings = await context.settings();
   const model = context.flags.model ? settings.model : undefined;
-  return { workspace: context.workspace, settings, mode: modeFromFlags(context.flags), model };
+  const effortIsFlag = Boolean(context.flags.effort);
+  return { workspace: context.workspace, settings, mode: modeFromFlags(context.flags), model, effortIsFlag };
 }

@@ -13,11 +13,19 @@ const hooks = v.optional(
 export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
 export type Effort = (typeof EFFORTS)[number];
 
+/** `default` is no level: it leaves the choice to whatever comes next in line. */
+const effort = v.pipe(
+  oneOf([...EFFORTS, 'default']),
+  v.transform((level) => (level === 'default' ? undefined : level)),
+);
+
 export const settingsSchema = v.object({
   provider: v.optional(v.pipe(text, v.toLowerCase())),
   model: v.optional(text),
   baseUrl: v.optional(url),
-  effort: v.optional(oneOf([...EFFORTS])),
+  fallbackModel: v.optional(text),
+  rememberModel: v.optional(v.boolean(), false),
+  effort: v.optional(effort),
   contextWindow: v.optional(count),
   idleTimeout: v.optional(count),
   price: v.optional(v.strictObject({ input: dollars, output: dollars, cacheRead: v.optional(dollars) })),
@@ -47,7 +55,9 @@ export const SETTINGS: Record<SettingName, SettingFacts> = {
   provider: { expects: 'the name of a provider', variable: 'DEVSTATION_PROVIDER' },
   model: { expects: 'the name of a model', variable: 'DEVSTATION_MODEL' },
   baseUrl: { expects: 'a URL such as http://localhost:8080/v1', variable: 'DEVSTATION_BASE_URL' },
-  effort: { expects: `one of ${EFFORTS.join(', ')}`, harmless: true },
+  fallbackModel: { expects: 'the name of a model, such as gpt-6-luna@openai' },
+  rememberModel: { expects: 'true or false' },
+  effort: { expects: `one of ${EFFORTS.join(', ')}, default`, harmless: true },
   contextWindow: { expects: 'a whole number of tokens', harmless: true },
   idleTimeout: { expects: 'a whole number of seconds', harmless: true },
   price: { expects: 'dollars per million tokens, such as {"input": 2, "output": 10, "cacheRead": 0.1}' },

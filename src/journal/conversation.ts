@@ -1,4 +1,4 @@
-import type { ApprovalRequest, FileChange, Mode, Outcome, PlanItem, UserInput } from './events.ts';
+import type { ApprovalRequest, FileChange, Mode, ModelInUse, Outcome, PlanItem, UserInput } from './events.ts';
 import type { Message, ToolCall, ToolSpec, Usage } from './messages.ts';
 import { NO_USAGE } from './usage.ts';
 
@@ -49,7 +49,7 @@ export type Conversation = History & {
   updatedAt: string;
   archived: boolean;
   mode: Mode;
-  model?: { provider: string; model: string; contextWindow?: number; chosen?: boolean };
+  model?: ModelInUse;
   context?: { system: string; tools: ToolSpec[] };
   /** Calls of the last reply that have no result yet. */
   pending: { call: ToolCall; started?: { subject: string } }[];

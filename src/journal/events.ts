@@ -1,3 +1,4 @@
+import type { Effort } from '../host/settings-schema.ts';
 import type { Image, Replay, ToolCall, ToolSpec, Usage } from './messages.ts';
 
 export const JOURNAL_FORMAT = 1;
@@ -55,14 +56,25 @@ export type ApprovalRequest = {
 
 export type ApprovalAnswer = { answer: 'yes' | 'always' | 'no' /** What to do instead. */; feedback?: string };
 
+export type ModelInUse = {
+  provider: string;
+  model: string;
+  contextWindow?: number;
+  /** The user picked it for this conversation, so it outlasts the settings. */
+  chosen?: boolean;
+  /** The conversation's own level, from `/effort`. */
+  effort?: Effort;
+  /** This is the fallback, standing in for that model. */
+  insteadOf?: string;
+};
+
 export type StopReason = 'end' | 'length' | 'refusal' | 'pause' | 'interrupted';
 
 export type EventBody =
   | { type: 'conversation.started'; format: number; id: string; forkedFrom?: string }
   /** The fixed prefix of every request. */
   | { type: 'context.set'; system: string; tools: ToolSpec[] }
-  /** `chosen`: the user picked it for this conversation, so it outlasts the settings. */
-  | { type: 'model.changed'; provider: string; model: string; contextWindow?: number; chosen?: boolean }
+  | ({ type: 'model.changed' } & ModelInUse)
   | { type: 'mode.changed'; mode: Mode }
   | { type: 'title.changed'; title: string }
   | { type: 'archive.changed'; archived: boolean }

@@ -14,6 +14,11 @@ const DISPENSABLE_FIELDS: Record<string, RegExp> = {
 
 /** Leaves the refused part out from now on and says so, or returns undefined when there is no such part. */
 export function adaptTo({ status, body, message }: Refusal, { endpoint, request }: Exchange): string | undefined {
+  // Many gateways behind OPENAI_BASE_URL have only the older API.
+  if (endpoint.protocol === 'responses' && endpoint.urlSource && [404, 405].includes(status) && !/model/i.test(body)) {
+    endpoint.protocol = 'chat';
+    return 'Switching to Chat Completions, since this server has no Responses API';
+  }
   if (![400, 404, 413, 415, 422, 500].includes(status)) return undefined;
   const images = imagesIn(request.messages);
   const replays = request.messages.flatMap((entry) => (entry.role === 'assistant' && entry.replay) || []);

@@ -1,102 +1,106 @@
 // Which server the settings mean, and which key may go to it.
+import type { Login } from '../host/credentials.ts';
 import { UserError } from '../host/errors.ts';
 import { registerSecret } from '../host/secrets.ts';
 import type { Settings } from '../host/settings-schema.ts';
-import { isProvider, makerOf, PROVIDERS, type Provider, presetOf, serviceAt } from './presets.ts';
+import { ANTHROPIC_TOKEN, exportedUrl, GENERIC_KEY, keyVariableOf, urlVariableOf, variable } from './exported.ts';
+import { chooseProvider, describedProvider, EMBEDDED } from './naming.ts';
+import { type Provider, presetOf, serviceAt } from './presets.ts';
 
 export type Address = {
   provider: Provider;
-  /** Whose quirks and prices apply: `openai-compatible` aimed at a known service takes that service's. */
+  /** Whose quirks and prices apply: an OpenAI protocol aimed at a known service takes that service's. */
   dialect: Provider;
   /** No trailing slash. Includes the version, also for Anthropic. */
   baseUrl: string;
+  /** Where the address came from, unless from the settings or the preset: a variable, or `login`. */
+  urlSource?: string;
   key?: string;
-  /** Where the key came from, or where one should go. */
-  keyVariable: string;
+  /** Where the key came from, or where one should go. Undefined for a key given to `login`. */
+  keyVariable?: string;
 };
 
-const GENERIC_KEY = 'DEVSTATION_API_KEY';
+type Place = Pick<Address, 'baseUrl' | 'urlSource'>;
 
-const variable = (name = ''): string | undefined => process.env[name]?.trim() || undefined;
-const hasKey = (provider: Provider): boolean => Boolean(variable(presetOf(provider).variable));
+export function resolveAddress(settings: Settings, logins: Login[]): { address: Address; model?: string } {
+  const { provider, model } = chooseProvider(settings, logins);
+  if (provider === 'local') return { address: addressAt(provider, { baseUrl: EMBEDDED }), model };
+  const place = placeOf(provider, settings, logins);
+  const address = addressAt(provider, { ...place, ...keyFor(provider, place.baseUrl, settings, logins) });
+  const service = serviceAt(place.baseUrl);
+  if (service && !address.key) {
+    const other = urlVariableOf(service);
+    const fix = other ? `unset ${other}, which its exported key belongs to` : `export ${presetOf(service).variable}`;
+    throw new UserError('auth', `There is no key for ${service}. Run \`devstation login ${service}\`, or ${fix}.`);
+  }
+  return { address, model };
+}
 
-export function resolveAddress(settings: Settings): { address: Address; model?: string } {
-  const { provider, model } = chooseProvider(settings);
-  const baseUrl = baseUrlOf(provider, settings.baseUrl);
-  const service = serviceAt(baseUrl);
-  const dialect = provider === 'openai-compatible' ? (service ?? provider) : provider;
-
-  const ownVariable = service && presetOf(service).variable;
-  // The generic key belongs to the server that the user set up, not to one that a model's name led to.
-  const intended = variable('DEVSTATION_PROVIDER')?.toLowerCase() ?? settings.provider;
-  const isIntended = intended ? intended === provider : Boolean(settings.baseUrl);
-  const keyVariable = isIntended && variable(GENERIC_KEY) ? GENERIC_KEY : ownVariable;
-  const key = variable(keyVariable);
-  if (service && !key) throw new UserError('auth', `There is no key for ${service}. Export ${ownVariable}.`);
+export function addressAt(provider: Provider, given: Omit<Address, 'provider' | 'dialect'>): Address {
+  const { key, keyVariable = 'The key' } = given;
   if (key && /[^ -~]/.test(key)) {
     throw new UserError('auth', `${keyVariable} holds a character that no key has. Copy the key again.`);
   }
   if (key) registerSecret(key);
-  return { address: { provider, dialect, baseUrl, key, keyVariable: keyVariable ?? GENERIC_KEY }, model };
+  const service = provider === 'openai-compatible' || provider === 'openai' ? serviceAt(given.baseUrl) : undefined;
+  return { ...given, provider, dialect: service ?? provider };
 }
 
-function chooseProvider({ provider, model, baseUrl }: Settings): { provider: Provider; model?: string } {
-  if (provider !== undefined && !isProvider(provider)) {
-    throw new UserError('auth', `There is no provider "${provider}". Choose one of ${PROVIDERS.join(', ')}.`);
-  }
-  const [, prefix = '', rest = ''] = /^([^/]+)\/(.+)$/.exec(model ?? '') ?? [];
-  if (isProvider(prefix) && prefixNamesProvider(prefix, rest, provider, baseUrl)) {
-    return { provider: prefix, model: rest };
-  }
-  const chosen = provider ?? (baseUrl ? (serviceAt(baseUrl) ?? 'openai-compatible') : providerFromKeys(model));
-  return { provider: chosen, model };
+export function placeOf(provider: Provider, settings: Settings, logins: Login[]): Place {
+  const at = (url: string, urlSource?: string): Place => ({ baseUrl: completeUrl(provider, url), urlSource });
+  if (settings.baseUrl && describedProvider(settings) === provider) return at(settings.baseUrl);
+  const usual = presetOf(provider).baseUrl;
+  const exported = exportedUrl(provider);
+  if (exported) return at(exported, urlVariableOf(provider));
+  const stored = logins.find((login) => login.provider === provider);
+  if (stored && !variable(keyVariableOf(provider))) return at(stored.baseUrl, 'login');
+  if (usual) return at(usual);
+  const fix = `Run \`devstation login ${provider}\`, or set DEVSTATION_BASE_URL, such as http://localhost:8080/v1`;
+  throw new UserError('auth', `${provider} needs an address. ${fix}.`);
 }
 
-/** `openai/gpt-oss-120b` may be a provider and a model, or one whole name at OpenRouter, Groq or a local server. */
-function prefixNamesProvider(prefix: Provider, rest: string, chosen?: Provider, baseUrl?: string): boolean {
-  if (prefix === 'openrouter' && !rest.includes('/')) return false;
-  if (prefix === chosen) return true;
-  if (baseUrl) return false;
-  const { family } = presetOf(prefix);
-  if (!family) return true;
-  if (chosen) return Boolean(presetOf(chosen).family);
-  return (hasKey(prefix) && family.test(rest)) || !(hasKey('openrouter') || hasKey('groq'));
+function keyFor(
+  provider: Provider,
+  baseUrl: string,
+  settings: Settings,
+  logins: Login[],
+): Pick<Address, 'key' | 'keyVariable'> {
+  // The generic key belongs to the server that the user set up, not to one that a name or a login led to.
+  const stored = logins.find((login) => login.key && completeUrl(provider, login.baseUrl) === baseUrl);
+  const isIntended = describedProvider(settings) === provider && (settings.baseUrl || !stored);
+  const ownVariable = variableBoundTo(baseUrl, provider);
+  const keyVariable = isIntended && variable(GENERIC_KEY) ? GENERIC_KEY : ownVariable;
+  const key = variable(keyVariable);
+  return stored && !key ? { key: stored.key } : { key, keyVariable: keyVariable ?? GENERIC_KEY };
 }
 
-function providerFromKeys(model = ''): Provider {
-  const withKeys = PROVIDERS.filter(hasKey);
-  const reseller = model.includes('/') ? withKeys.find((provider) => !presetOf(provider).family) : undefined;
-  const provider = reseller ?? makerOf(model) ?? withKeys[0];
-  if (provider) return provider;
-  const variables = PROVIDERS.flatMap((name) => presetOf(name).variable ?? []).join(', ');
-  throw new UserError(
-    'auth',
-    `No model is set up. Export a key (${variables}), or use a local model: set DEVSTATION_PROVIDER to ollama or ` +
-      `lmstudio, or DEVSTATION_BASE_URL to any OpenAI-compatible server, with ${GENERIC_KEY} if it needs a key.`,
-  );
+/** A provider's variable goes to the address exported beside it, or else to the provider's own. */
+function variableBoundTo(baseUrl: string, provider: Provider): string | undefined {
+  const service = serviceAt(baseUrl);
+  const owner = [provider, ...(service ? [service] : [])].find((each) => {
+    const exported = exportedUrl(each);
+    return exported ? completeUrl(each, exported) === baseUrl : each === service;
+  });
+  return owner && keyVariableOf(owner);
 }
 
-function baseUrlOf(provider: Provider, chosen?: string): string {
-  const { protocol, baseUrl: usual } = presetOf(provider);
-  const given = chosen ?? usual;
-  if (!given) {
-    throw new UserError(
-      'auth',
-      `${provider} needs an address. Set DEVSTATION_BASE_URL, such as http://localhost:8080/v1.`,
-    );
-  }
+export function completeUrl(provider: Provider, given: string): string {
   const { origin, pathname, username, password, search } = new URL(given);
   if (username || password || search) {
     throw new UserError('auth', `The base URL must have no password or query. Put the key in ${GENERIC_KEY}.`);
   }
   // People paste the whole endpoint, or leave the version out.
   const path = pathname.replace(/(\/chat\/completions|\/responses|\/messages)?\/*$/, '');
-  return origin + (protocol === 'messages' || !path ? `${path.replace(/\/v1$/, '')}/v1` : path);
+  return origin + (presetOf(provider).protocol === 'messages' || !path ? `${path.replace(/\/v1$/, '')}/v1` : path);
 }
 
-export function headersFor({ provider, key }: Address): Record<string, string> {
-  if (provider === 'anthropic') return { 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': key }) };
-  return key ? { authorization: `Bearer ${key}` } : {};
+export function headersFor({ provider, key, keyVariable }: Address): Record<string, string> {
+  const bearer: Record<string, string> = key ? { authorization: `Bearer ${key}` } : {};
+  if (provider !== 'anthropic') return bearer;
+  return {
+    'anthropic-version': '2023-06-01',
+    ...(key && keyVariable !== ANTHROPIC_TOKEN ? { 'x-api-key': key } : bearer),
+  };
 }
 
 /** Where a local server keeps its own API, beside the compatible one. */

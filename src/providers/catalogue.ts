@@ -25,9 +25,16 @@ export async function factsOf(provider: Provider, model: string): Promise<ModelF
   return { ...(models[model] ?? models[model.replace(/-\d{4}-?\d\d-?\d\d$/, '')]) };
 }
 
+export function effortsIn({ efforts, thinkingBudget }: ModelFacts, provider: Provider): Effort[] | undefined {
+  // The catalogue's source offers `minimal` as another name for Claude's `low`.
+  const isAlias = (level: Effort): boolean => level === 'minimal' && provider === 'anthropic' && !thinkingBudget;
+  return efforts === undefined
+    ? efforts
+    : EFFORTS.filter((level) => efforts.split(' ').includes(level) && !isAlias(level));
+}
+
 /** The wanted level if the model has it, else the next above, else its highest. */
-export function nearestEffort({ efforts }: ModelFacts, wanted?: Effort): Effort | undefined {
-  if (!wanted || efforts === undefined) return wanted;
-  const offered = EFFORTS.filter((level) => efforts.split(' ').includes(level));
+export function nearestEffort(offered: Effort[] | undefined, wanted?: Effort): Effort | undefined {
+  if (!wanted || !offered) return wanted;
   return offered.find((level) => EFFORTS.indexOf(level) >= EFFORTS.indexOf(wanted)) ?? offered.at(-1);
 }

@@ -4,8 +4,8 @@ import { UserError } from '../host/errors.ts';
 import type { Usage } from '../journal/messages.ts';
 import { adaptTo } from './adapt.ts';
 import { createDraft, finishedCalls } from './draft.ts';
-import type { Endpoint, Exchange } from './endpoint.ts';
-import { isOverflow, judge, Refusal, Transient, windowNamedIn } from './failure.ts';
+import { type Endpoint, type Exchange, PATIENCE, type Patience } from './endpoint.ts';
+import { isOverflow, judge, Outage, Refusal, Transient, windowNamedIn } from './failure.ts';
 import { tidyHistory } from './history.ts';
 import type { ModelRequest, Reply, StreamEvent } from './model.ts';
 import type { Protocol } from './presets.ts';
@@ -16,11 +16,10 @@ const ADAPTERS: Record<Protocol, () => Promise<{ send(exchange: Exchange): Promi
   responses: () => import('./protocols/responses.ts'),
   messages: () => import('./protocols/messages.ts'),
   ollama: () => import('./protocols/ollama.ts'),
+  embedded: () => import('./local/protocol.ts'),
 };
 
-const MOST_ATTEMPTS = 8;
 const FIRST_WAIT_MS = 500;
-const LONGEST_WAIT_MS = 5 * 60_000;
 const CHARACTERS_PER_TOKEN = 4;
 
 export async function complete(
@@ -40,7 +39,7 @@ export async function complete(
     } catch (error) {
       if (!signal.aborted) {
         const fault = faultOf(error, exchange);
-        const waitMs = waitAfter(fault, attempt);
+        const waitMs = waitAfter(fault, attempt, endpoint.patience);
         wastedUsd += (draft.tokens && costOf(endpoint.facts.price, draft.tokens)) ?? 0;
         onEvent({ type: 'request.retry', attempt, waitMs, reason: fault.message });
         // An abort ends the wait, and the next attempt then returns at once.
@@ -65,17 +64,15 @@ function faultOf(error: unknown, exchange: Exchange): Transient {
   return verdict;
 }
 
-function waitAfter({ message, waitMs, finalCode }: Transient, attempt: number): number {
-  if (waitMs !== undefined && waitMs > LONGEST_WAIT_MS) {
+function waitAfter({ message, waitMs, finalCode }: Transient, attempt: number, patience: Patience): number {
+  if (waitMs !== undefined && waitMs > patience.longestWaitMs) {
     const minutes = Math.ceil(waitMs / 60_000);
-    const time = minutes < 120 ? `${minutes} minutes` : `${Math.round(minutes / 60)} hours`;
-    throw new UserError('blocked', `${message} and asks for a wait of ${time}. Resume then, or use another model.`);
+    const time = minutes < 120 ? `${minutes} minute${minutes > 1 ? 's' : ''}` : `${Math.round(minutes / 60)} hours`;
+    throw new Outage('blocked', `${message} and asks for a wait of ${time}`, 'Resume then, or use another model');
   }
-  if (attempt >= MOST_ATTEMPTS) {
-    throw new UserError(
-      finalCode,
-      `${message}. Gave up after ${attempt} attempts; resume later, or use another model.`,
-    );
+  // A wait of 0 follows a change to the request, which deserves its try.
+  if (attempt >= (waitMs === 0 ? PATIENCE.full : patience).attempts) {
+    throw new Outage(finalCode, message, `Gave up after ${attempt} attempts; resume later, or use another model`);
   }
   // The jitter keeps parallel runs from returning all at once.
   return waitMs ?? Math.round(FIRST_WAIT_MS * 2 ** (attempt - 1) * (1 - Math.random() / 4));

@@ -6,6 +6,14 @@ import type { Draft } from './draft.ts';
 import type { ModelRequest } from './model.ts';
 import type { Protocol } from './presets.ts';
 
+export type Patience = { attempts: number; longestWaitMs: number };
+
+export const PATIENCE = {
+  full: { attempts: 8, longestWaitMs: 300_000 },
+  /** While a fallback model stands ready, or a person waits for a check. */
+  short: { attempts: 3, longestWaitMs: 15_000 },
+} satisfies Record<string, Patience>;
+
 /** One model at one address, and what its answers have taught us so far. */
 export type Endpoint = Address & {
   model: string;
@@ -13,6 +21,7 @@ export type Endpoint = Address & {
   facts: ModelFacts;
   effort?: Effort;
   idleMs: number;
+  patience: Patience;
   /** Until the server has answered once, a failed connection means a wrong address rather than a passing fault. */
   hasAnswered?: boolean;
   /** A local server's questions about itself, asked once. */

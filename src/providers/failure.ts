@@ -3,7 +3,7 @@ import { UserError } from '../host/errors.ts';
 import { describeNetworkError, type HttpResponse } from '../host/http.ts';
 import { maskSecrets } from '../host/secrets.ts';
 import type { Address } from './address.ts';
-import { presetOf } from './presets.ts';
+import { presetOf, serviceAt } from './presets.ts';
 
 /** A fault that may pass. */
 export class Transient extends Error {
@@ -15,6 +15,19 @@ export class Transient extends Error {
     super(reason);
     this.waitMs = waitMs;
     this.finalCode = finalCode;
+  }
+}
+
+export class UnknownModel extends UserError {}
+
+/** The model is out of quota or its server is down, so another model may take over. */
+export class Outage extends UserError {
+  /** The message without its advice. */
+  readonly reason: string;
+
+  constructor(code: string, reason: string, advice: string) {
+    super(code, `${reason}. ${advice}.`);
+    this.reason = reason;
   }
 }
 
@@ -88,16 +101,13 @@ export function windowNamedIn({ body }: Refusal): number | undefined {
 
 export function judge(refusal: Refusal, address: Address & { model?: string }): UserError | Transient {
   const { status, body, message, headers } = refusal;
-  const { baseUrl, key, keyVariable, model } = address;
+  const { baseUrl, model } = address;
   const { host } = new URL(baseUrl);
   const said = `(${status}: ${message})`;
   if (status === 402 || OUT_OF_QUOTA.test(body)) {
-    return new UserError('blocked', `The account at ${host} is out of quota ${said}. Add credit, then resume.`);
+    return new Outage('blocked', `The account at ${host} is out of quota ${said}`, 'Add credit, then resume');
   }
-  if (status === 401 || status === 403 || BAD_KEY.test(body)) {
-    const cause = key ? `refused the key in ${keyVariable}` : 'needs a key';
-    return new UserError('auth', `${host} ${cause} ${said}. Export a valid one as ${keyVariable}.`);
-  }
+  if (status === 401 || status === 403 || BAD_KEY.test(body)) return refusedKey(address, said);
   if (isOverflow(refusal)) {
     return new UserError('context-overflow', `The conversation does not fit the window of ${model} ${said}.`);
   }
@@ -105,7 +115,10 @@ export function judge(refusal: Refusal, address: Address & { model?: string }): 
     return new UserError('provider', `${model} cannot call tools at ${host} ${said}. Choose another with --model.`);
   }
   if (status < 500 && UNKNOWN_MODEL.test(body)) {
-    return new UserError('provider', `${host} has no model "${model}" ${said}. Choose another with --model or /model.`);
+    return new UnknownModel(
+      'provider',
+      `${host} has no model "${model}" ${said}. Choose another with --model or /model.`,
+    );
   }
   if (status < 400 || status === 404 || status === 405 || /unexpected endpoint/i.test(body)) {
     return wrongAddress(address, headers?.get('location') ? `(${status}: moved to ${headers.get('location')})` : said);
@@ -128,15 +141,31 @@ function waitAskedFor({ headers }: Refusal): number | undefined {
   return wait && Math.max(0, Math.round(wait));
 }
 
-export function wrongAddress({ baseUrl, provider }: Address, detail: string): UserError {
-  const hint =
-    provider === 'openai' ? 'a server without the Responses API is openai-compatible' : 'it usually ends in /v1';
-  const fix = provider === 'anthropic' ? '' : `; ${hint}`;
-  return new UserError('provider', `${baseUrl} is not a model's API ${detail}. Check DEVSTATION_BASE_URL${fix}.`);
+function refusedKey({ baseUrl, provider, key, keyVariable }: Address, said: string): UserError {
+  const { host } = new URL(baseUrl);
+  const login = `\`devstation login ${provider}\``;
+  if (key && keyVariable) {
+    const fix = `Export a valid one as ${keyVariable}`;
+    return new UserError('auth', `${host} refused the key in ${keyVariable} ${said}. ${fix}.`);
+  }
+  const fix = `Give a valid one to ${login}${keyVariable ? `, or export it as ${keyVariable}` : ''}`;
+  return new UserError('auth', `${host} ${key ? 'refused the key' : 'needs a key'} ${said}. ${fix}.`);
 }
 
-export function unreachable({ baseUrl, provider, keyVariable }: Address, error: unknown): UserError {
-  const { start = 'Start the server', variable } = presetOf(provider);
-  const fix = keyVariable === variable ? 'Check the network' : `${start}, or correct DEVSTATION_BASE_URL`;
-  return new UserError('provider', `Cannot reach ${baseUrl}: ${describeNetworkError(error, baseUrl)}. ${fix}.`);
+const urlToCheck = ({ urlSource = 'DEVSTATION_BASE_URL', provider }: Address): string =>
+  urlSource === 'login' ? `the address with \`devstation login ${provider} --base-url URL\`` : urlSource;
+
+export function wrongAddress(address: Address, detail: string): UserError {
+  const { baseUrl, provider } = address;
+  const hint =
+    provider === 'openai' ? 'a server without the Responses API is openai-compatible' : 'it usually ends in /v1';
+  const fix = `Check ${urlToCheck(address)}${provider === 'anthropic' ? '' : `; ${hint}`}`;
+  return new UserError('provider', `${baseUrl} is not a model's API ${detail}. ${fix}.`);
+}
+
+export function unreachable(address: Address, error: unknown): Outage {
+  const { baseUrl, provider } = address;
+  const { start = 'Start the server' } = presetOf(provider);
+  const fix = serviceAt(baseUrl) ? 'Check the network' : `${start}, or correct ${urlToCheck(address)}`;
+  return new Outage('provider', `Cannot reach ${baseUrl}: ${describeNetworkError(error, baseUrl)}`, fix);
 }

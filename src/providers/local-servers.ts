@@ -1,9 +1,10 @@
 // What local servers can tell about themselves. Their real windows are nowhere in the compatible API.
 import { UserError } from '../host/errors.ts';
 import { httpFetch } from '../host/http.ts';
-import { type Address, headersFor, rootOf } from './address.ts';
+import { headersFor, rootOf } from './address.ts';
+import { effortsIn, nearestEffort } from './catalogue.ts';
 import type { Endpoint } from './endpoint.ts';
-import { judge, refusalIn, Transient, unreachable, wrongAddress } from './failure.ts';
+import { Transient } from './failure.ts';
 import { parseObject } from './history.ts';
 
 export type LocalServer = 'llama.cpp' | 'lmstudio' | 'ollama';
@@ -11,22 +12,6 @@ export type LocalServer = 'llama.cpp' | 'lmstudio' | 'ollama';
 const PATIENCE_MS = 10_000;
 // Room for real work. Ollama's own default is 4K on most machines, and a model's full window may not fit in memory.
 const OLLAMA_WINDOW = 32_768;
-
-export async function servedModels(address: Address): Promise<{ name: string; contextWindow?: number }[]> {
-  const init = { headers: headersFor(address), signal: AbortSignal.timeout(PATIENCE_MS) };
-  const response = await httpFetch(`${address.baseUrl}/models`, init).catch((error) => {
-    throw unreachable(address, error);
-  });
-  if (!response.ok) {
-    const verdict = judge(await refusalIn(response), address);
-    throw verdict instanceof UserError ? verdict : new UserError('provider', `${verdict.message}. Try again soon.`);
-  }
-  const list = parseObject(await response.text()) as { data?: { id: string; max_model_len?: number }[] } | undefined;
-  if (!list) throw wrongAddress(address, '(it lists no models)');
-  return (list.data ?? [])
-    .filter(({ id }) => !/embed/i.test(id))
-    .map(({ id, max_model_len }) => ({ name: id, contextWindow: max_model_len }));
-}
 
 /** Undefined when there is no answer: a gateway may hide these paths. */
 async function ask<Answer>(
@@ -52,6 +37,15 @@ function limitWindow({ facts }: Endpoint, size?: number): void {
   if (size) facts.contextWindow = Math.min(size, facts.contextWindow ?? size);
 }
 
+/** Asks before the first request, so that a long history is made to fit rather than cut by the server. */
+export async function learnWindow(endpoint: Endpoint): Promise<void> {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  if (endpoint.protocol === 'ollama') {
+    if (await inspectOllama(endpoint, signal)) endpoint.inspection = Promise.resolve();
+  } else if (endpoint.provider === 'lmstudio') await inspectLmStudio(endpoint, signal);
+  else await Promise.all([llamaCppProps(endpoint, signal), inspectVllm(endpoint, signal)]);
+}
+
 /** Runs after a server's first compatible reply, and throws if that reply cannot be trusted. */
 export async function inspect(server: LocalServer, endpoint: Endpoint, signal: AbortSignal): Promise<void> {
   if (server === 'llama.cpp') return inspectLlamaCpp(endpoint, signal);
@@ -61,10 +55,21 @@ export async function inspect(server: LocalServer, endpoint: Endpoint, signal: A
   throw new Transient("Switching to Ollama's own API, since its /v1 drops input silently", 0);
 }
 
-async function inspectLlamaCpp(endpoint: Endpoint, signal: AbortSignal): Promise<void> {
-  type Props = { default_generation_settings?: { n_ctx?: number }; chat_template_caps?: { supports_tools?: boolean } };
+type Props = { default_generation_settings?: { n_ctx?: number }; chat_template_caps?: { supports_tools?: boolean } };
+
+async function llamaCppProps(endpoint: Endpoint, signal: AbortSignal): Promise<Props | undefined> {
   const props = await ask<Props>(endpoint, '/props', signal);
   limitWindow(endpoint, props?.default_generation_settings?.n_ctx);
+  return props;
+}
+
+async function inspectVllm(endpoint: Endpoint, signal: AbortSignal): Promise<void> {
+  const list = await ask<{ data?: { id: string; max_model_len?: number }[] }>(endpoint, '/v1/models', signal);
+  limitWindow(endpoint, list?.data?.find(({ id }) => id === endpoint.model)?.max_model_len);
+}
+
+async function inspectLlamaCpp(endpoint: Endpoint, signal: AbortSignal): Promise<void> {
+  const props = await llamaCppProps(endpoint, signal);
   if (props?.chat_template_caps?.supports_tools !== false) return;
   throw new UserError(
     'provider',
@@ -93,6 +98,9 @@ export async function inspectOllama(endpoint: Endpoint, signal: AbortSignal): Pr
   const info = shown.model_info ?? {};
   limitWindow(endpoint, Number(info[`${info['general.architecture']}.context_length`]));
   facts.textOnly = shown.capabilities?.includes('vision') === false;
-  if (shown.capabilities?.includes('thinking') === false) endpoint.effort = undefined;
+  // Only gpt-oss has levels. Other models think or do not.
+  facts.efforts = model.includes('gpt-oss') ? 'low medium high' : 'none high';
+  if (shown.capabilities?.includes('thinking') === false) facts.efforts = '';
+  endpoint.effort = nearestEffort(effortsIn(facts, 'ollama'), endpoint.effort);
   return true;
 }

@@ -1,3 +1,4 @@
+import type { Effort } from '../host/settings-schema.ts';
 import type { EventBody, LiveEvent, StopReason } from '../journal/events.ts';
 import type { Message, Replay, ToolCall, ToolSpec, Usage } from '../journal/messages.ts';
 
@@ -30,6 +31,10 @@ export type Model = {
   /** Undefined while unknown. It may be learnt from a local server or from a refusal. */
   readonly contextWindow?: number;
   readonly maxOutput: number;
+  /** The reasoning level that requests ask for. Undefined: the model's own default. */
+  readonly effort?: Effort;
+  /** The levels that the model has. Undefined when unknown. */
+  readonly efforts?: Effort[];
   editTool: 'edit' | 'apply_patch';
   /** The most that a request of this size could cost in dollars, or null when the price is unknown. */
   costCeiling(inputTokens: number, outputTokens: number): number | null;

@@ -1,14 +1,16 @@
+import { readLogins } from '../host/credentials.ts';
 import { UserError } from '../host/errors.ts';
 import type { Settings } from '../host/settings-schema.ts';
 import { type Address, isLocal, resolveAddress } from './address.ts';
-import { catalogueOf, factsOf, nearestEffort } from './catalogue.ts';
+import { effortsIn, factsOf, type ModelFacts, nearestEffort } from './catalogue.ts';
 import { complete } from './complete.ts';
-import type { Endpoint } from './endpoint.ts';
+import { type Endpoint, PATIENCE, type Patience } from './endpoint.ts';
 import type { Model } from './model.ts';
-import { presetOf } from './presets.ts';
-import { costCeiling, type Price } from './price.ts';
+import { describedProvider } from './naming.ts';
+import { type Protocol, presetOf } from './presets.ts';
+import { costCeiling } from './price.ts';
 
-export type ListedModel = { name: string; contextWindow?: number; price?: Price };
+type Tuning = Pick<Settings, 'contextWindow' | 'price' | 'effort' | 'idleTimeout'> & { patience?: Patience };
 
 const OLLAMA_PORT = /:11434\//;
 const PATCH_TRAINED = /(^|\/)(gpt-([5-9]|\d\d)|.*codex)/;
@@ -16,27 +18,50 @@ const PATCH_TRAINED = /(^|\/)(gpt-([5-9]|\d\d)|.*codex)/;
 const IDLE_SECONDS = { local: 3600, hosted: 300 };
 const OUTPUT_TOKENS = { unknown: 32_000, most: 64_000 };
 
-export async function resolveModel(settings: Settings): Promise<Model> {
-  const { address, model: named } = resolveAddress(settings);
-  const model = named ?? presetOf(address.dialect).defaultModel ?? (await firstServedModel(address));
-  const facts = await factsOf(address.dialect, model);
+export async function resolveModel(settings: Settings, patience?: Patience): Promise<Model> {
+  const { address, model: named } = resolveAddress(settings, await readLogins());
   // A model's name may have led away from the provider that these settings describe.
-  if ((settings.provider ?? address.provider) === address.provider) {
-    facts.contextWindow = settings.contextWindow ?? facts.contextWindow;
-    facts.price = settings.price ?? facts.price;
-  }
-  const isOllama = address.provider === 'openai-compatible' && OLLAMA_PORT.test(address.baseUrl);
-  return createModel({
+  const isDescribed = (describedProvider(settings) ?? address.provider) === address.provider;
+  const foreign = isDescribed ? {} : { contextWindow: undefined, price: undefined };
+  return modelAt(address, named, { ...settings, ...foreign, patience });
+}
+
+/** The price and window in the settings are the first model's. */
+export const resolveFallback = (settings: Settings, patience?: Patience): Promise<Model> =>
+  resolveModel({ ...settings, model: settings.fallbackModel, price: undefined, contextWindow: undefined }, patience);
+
+async function describe(address: Address, named: string | undefined): Promise<{ model: string; facts: ModelFacts }> {
+  if (address.provider === 'local') return (await import('./local/describe.ts')).describeLocalModel(named);
+  const model = named ?? presetOf(address.dialect).defaultModel ?? (await firstServedModel(address));
+  return { model, facts: await factsOf(address.dialect, model) };
+}
+
+export async function modelAt(address: Address, named: string | undefined, tuning: Tuning): Promise<Model> {
+  const { model, facts } = await describe(address, named);
+  facts.contextWindow = tuning.contextWindow ?? facts.contextWindow;
+  facts.price = tuning.price ?? facts.price;
+  const endpoint: Endpoint = {
     ...address,
     model,
-    protocol: isOllama ? 'ollama' : presetOf(address.provider).protocol,
+    protocol: protocolAt(address),
     facts,
-    effort: nearestEffort(facts, settings.effort),
-    idleMs: 1000 * (settings.idleTimeout ?? IDLE_SECONDS[isLocal(address) ? 'local' : 'hosted']),
+    effort: nearestEffort(effortsIn(facts, address.dialect), tuning.effort),
+    idleMs: 1000 * (tuning.idleTimeout ?? IDLE_SECONDS[isLocal(address) ? 'local' : 'hosted']),
+    patience: tuning.patience ?? PATIENCE.full,
     rejectedFields: new Set(),
     refusedImages: new Set(),
     staleReplays: new WeakSet(),
-  });
+  };
+  // Other servers refuse what does not fit, so their first request need not wait for an answer.
+  const mayDropInput = endpoint.protocol === 'ollama' || address.provider === 'lmstudio';
+  const isOwnServer = address.provider === 'openai-compatible' && address.urlSource === 'login' && isLocal(address);
+  if (mayDropInput || isOwnServer) await (await import('./local-servers.ts')).learnWindow(endpoint);
+  return createModel(endpoint);
+}
+
+function protocolAt({ provider, dialect, baseUrl }: Address): Protocol {
+  if (provider === 'openai-compatible' && OLLAMA_PORT.test(baseUrl)) return 'ollama';
+  return provider === 'openai' && dialect !== provider ? 'chat' : presetOf(provider).protocol;
 }
 
 function createModel(endpoint: Endpoint): Model {
@@ -54,6 +79,12 @@ function createModel(endpoint: Endpoint): Model {
     get maxOutput() {
       return maxOutput();
     },
+    get effort() {
+      return endpoint.effort;
+    },
+    get efforts() {
+      return effortsIn(facts, endpoint.dialect);
+    },
     editTool: PATCH_TRAINED.test(endpoint.model) ? 'apply_patch' : 'edit',
     costCeiling: (input, output) => costCeiling(facts.price, input, output),
     complete(request, signal, onEvent) {
@@ -63,19 +94,8 @@ function createModel(endpoint: Endpoint): Model {
   };
 }
 
-/** The models of the provider in `settings`: the catalogue's for a hosted service, else the server's own list. */
-export async function listModels(settings: Settings): Promise<ListedModel[]> {
-  const { address } = resolveAddress(settings);
-  const known = Object.entries(await catalogueOf(address.dialect));
-  if (known.length === 0) return servedModels(address);
-  return known.map(([name, { contextWindow, price }]) => ({ name, contextWindow, price }));
-}
-
-const servedModels = async (address: Address): Promise<ListedModel[]> =>
-  (await import('./local-servers.ts')).servedModels(address);
-
 async function firstServedModel(address: Address): Promise<string> {
-  const names = (await servedModels(address)).map(({ name }) => name);
+  const names = (await (await import('./listing.ts')).listModels(address)).map(({ name }) => name);
   // Picking among a gateway's models could pick its dearest.
   if (names[0] && (names.length === 1 || address.provider !== 'openai-compatible')) return names[0];
   const offer = names.length > 0 ? `It offers ${names.slice(0, 8).join(', ')}` : 'It lists none, so load one first';

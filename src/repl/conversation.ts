@@ -5,6 +5,7 @@ import type { CommandContext } from '../command/command.ts';
 import type { JournalEvent } from '../journal/events.ts';
 import { readEvents } from '../journal/read.ts';
 import { journalPath } from '../journal/store.ts';
+import { fullName } from '../providers/naming.ts';
 import { askApproval } from '../terminal/approval.ts';
 import { inertLine } from '../terminal/inert.ts';
 import { style } from '../terminal/style.ts';
@@ -26,7 +27,7 @@ function replayEnd({ workspace }: CommandContext, { conversation }: Agent, stage
 /** A new conversation keeps the mode and the chosen model of the one before; a stored one keeps only auto mode. */
 function carriedOver({ conversation: { mode, model } }: Agent, id?: string): Pick<AgentOptions, 'mode' | 'model'> {
   if (id) return { mode: mode === 'auto' ? mode : undefined, model: undefined };
-  return { mode, model: model?.chosen ? model.model : undefined };
+  return { mode, model: model?.chosen ? (model.insteadOf ?? fullName(model)) : undefined };
 }
 
 export async function openConversation(

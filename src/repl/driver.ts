@@ -87,14 +87,25 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
     planned = Boolean(id);
     next.subscribe(onEvent);
     await previous?.close();
-    await next.useModel().catch(stage.complain);
+    // A first message looks for the model itself.
+    if (previous || !start.input) {
+      await next.useModel().catch((error) => jobs.addFirst({ run: (signal) => setUpAfter(error, signal) }));
+    }
     changed();
   }
+
+  function inSession(signal: AbortSignal): CommandContext & { session: Session } {
+    return { ...context, session, signal, print: stage.say, questions: async () => stage.questions };
+  }
+
+  const setUpAfter = async (error: unknown, signal: AbortSignal): Promise<void> =>
+    (await import('../setup/first-run.ts')).firstRun(error, inSession(signal));
 
   const turn = (input?: UserInput): Job => ({ text: input?.text, run: (signal) => runTurn(input, signal) });
 
   async function runTurn(input: UserInput | undefined, signal: AbortSignal): Promise<void> {
-    await session.agent.useModel().catch((error) => {
+    const ready = session.agent.useModel().catch((error) => setUpAfter(error, signal));
+    await ready.catch((error) => {
       if (input) stage.echo(input.text);
       throw error;
     });
@@ -110,8 +121,7 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
 
   async function runLine(line: Line, signal: AbortSignal): Promise<void> {
     await opened;
-    const inSession = { ...context, session, signal, print: stage.say, questions: async () => stage.questions };
-    const input = await (await work()).interpret(line, inSession, stage, giveBack);
+    const input = await (await work()).interpret(line, inSession(signal), stage, giveBack);
     if (!input) return;
     if (signal.aborted) giveBack([line.text]);
     else if (steering) {

@@ -1,13 +1,17 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { resolveAddress } from '../../src/providers/address.ts';
-import { listModels, resolveModel } from '../../src/providers/resolve.ts';
+import * as addresses from '../../src/providers/address.ts';
+import { resolveModel } from '../../src/providers/resolve.ts';
+import { scratchFolder } from '../support/project.mjs';
 
+const resolveAddress = (settings, logins = []) => addresses.resolveAddress(settings, logins);
 const exportKeys = (...names) => {
   for (const name of names) vi.stubEnv(`${name}_API_KEY`, `key-of-${name}`);
 };
 
 beforeEach(() => {
-  for (const name of Object.keys(process.env)) if (/_API_KEY$|^DEVSTATION_/.test(name)) vi.stubEnv(name, undefined);
+  for (const name of Object.keys(process.env))
+    if (/_(KEY|TOKEN|URL|BASE|HOST)$|^DEVSTATION_/.test(name)) vi.stubEnv(name, undefined);
+  vi.stubEnv('DEVSTATION_HOME', scratchFolder());
 });
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -18,9 +22,7 @@ test.each(['anthropic', 'openai', 'openrouter', 'gemini', 'deepseek', 'groq', 'm
     const model = await resolveModel({});
     expect(model).toMatchObject({ provider, editTool: provider === 'openai' ? 'apply_patch' : 'edit' });
     expect(model.costCeiling(1000, 1000)).toBeGreaterThan(0);
-    expect(await listModels({})).toContainEqual(
-      expect.objectContaining({ name: model.name, contextWindow: model.contextWindow }),
-    );
+    expect(model.contextWindow).toBeGreaterThan(100_000);
   },
 );
 

@@ -132,8 +132,8 @@ test('a budget refuses to start on a model with no price', async () => {
 });
 
 test('Claude gets cache marks, adaptive thinking and the nearest effort that it has', async () => {
-  const project = await projectOn('anthropic', { model: 'claude-sonnet-5-6' });
-  await project.run([DONE], '--effort', 'none');
+  const project = await projectOn('anthropic', { model: 'claude-sonnet-5-6', settings: { effort: 'none' } });
+  await project.run([DONE]);
   const [{ body }] = project.server.requests;
   expect(body).toMatchObject({ thinking: { type: 'adaptive' }, output_config: { effort: 'low' } });
   expect([body.system[0], body.messages[0].content.at(-1)]).toMatchObject([

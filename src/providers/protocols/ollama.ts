@@ -59,14 +59,8 @@ export async function send(exchange: Exchange): Promise<void> {
   if (draft.reasoning && draft.calls.length > 0) draft.replay = { thinking: draft.reasoning };
 }
 
-/** Only gpt-oss has levels. Other models think or do not. */
-function thinkingLevel({ effort, model }: Endpoint): boolean | string | undefined {
-  if (!effort) return undefined;
-  if (!model.includes('gpt-oss')) return effort !== 'none';
-  return { none: 'low', minimal: 'low', low: 'low', medium: 'medium', high: 'high', xhigh: 'high', max: 'high' }[
-    effort
-  ];
-}
+const thinkingLevel = ({ effort, model }: Endpoint): boolean | string | undefined =>
+  effort && (model.includes('gpt-oss') ? effort : effort !== 'none');
 
 function wireMessages(messages: Message[]): object[] {
   const names = new Map<string, string>();

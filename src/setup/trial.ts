@@ -1,0 +1,43 @@
+// Checks that come before anything is stored or switched.
+import { errorCode, UserError } from '../host/errors.ts';
+import type { Address } from '../providers/address.ts';
+import { PATIENCE } from '../providers/endpoint.ts';
+import { Outage } from '../providers/failure.ts';
+import { type ListedModel, listModels } from '../providers/listing.ts';
+import { modelAt } from '../providers/resolve.ts';
+
+const TRIAL = {
+  system: 'Answer in one word.',
+  tools: [],
+  messages: [{ role: 'user', text: 'Say OK.' } as const],
+  cacheKey: 'login',
+  maxOutput: 16,
+};
+
+/** A list of models proves little: several services show theirs to any key, or to an account with no credit. */
+export async function tryModel(address: Address, name: string, signal: AbortSignal): Promise<void> {
+  const model = await modelAt(address, name, { patience: PATIENCE.short });
+  await model.complete(TRIAL, signal, () => {});
+  signal.throwIfAborted();
+}
+
+/** Undefined where the server is up but will not list them, as some gateways and restricted keys do. */
+export function listIfOffered(address: Address, signal: AbortSignal): Promise<ListedModel[] | undefined> {
+  return listModels(address, signal).catch((error) => {
+    if (error instanceof Outage || errorCode(error) === 'auth') throw error;
+    return undefined;
+  });
+}
+
+export const isListed = (models: ListedModel[] | undefined, wanted: string): boolean =>
+  models?.some(({ name }) => name === wanted || name === `${wanted}:latest`) ?? false;
+
+export async function unknownModel({ baseUrl }: Address, name: string, models: ListedModel[]): Promise<UserError> {
+  const names = models.map((model) => model.name);
+  const { default: fuzzysort } = await import('fuzzysort');
+  const near = fuzzysort.go(name, names, { limit: 5 }).map(({ target }) => target);
+  const offer = near.length > 0 ? `Did you mean ${near.join(', ')}?` : `It offers ${names.slice(0, 5).join(', ')}`;
+  const more = near.length > 0 ? '' : names.length > 5 ? ` and ${names.length - 5} more.` : '.';
+  const advice = names.length > 0 ? offer + more : 'It lists none, so download or load one first.';
+  return new UserError('provider', `${new URL(baseUrl).host} has no model "${name}". ${advice}`);
+}
