@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { UserError } from '../../host/errors.ts';
 import { childEnvironment } from '../../host/secrets.ts';
-import { engineFolder, installEngine } from './install.ts';
+import { engineFolder } from './install.ts';
 import { SMALLER_MODEL } from './machine.ts';
 import type { Failed, Generate, Generated, Load, Loaded, Outcome, Piece, Report } from './messages.ts';
 import { damaged } from './store.ts';
@@ -105,8 +105,6 @@ async function load(order: Load, signal: AbortSignal): Promise<{ worker: Worker;
   const key = JSON.stringify(order);
   if (current?.key === key && current.worker.isAlive()) return current;
   current?.worker.end();
-  await installEngine(signal);
-  signal.throwIfAborted();
   const worker = startWorker();
   const outcome = (await whileAbortable(signal, worker.end, worker.ask(order))) as Loaded | Failed;
   if (outcome.type === 'failed') {

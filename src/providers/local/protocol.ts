@@ -5,6 +5,7 @@ import type { Endpoint, Exchange } from '../endpoint.ts';
 import { Transient } from '../failure.ts';
 import { createSifter } from '../sifter.ts';
 import { Crash, type Engine, withEngine } from './engine.ts';
+import { installEngine } from './install.ts';
 import type { Load } from './messages.ts';
 import { sourceOf } from './source.ts';
 import { fileOf } from './store.ts';
@@ -24,6 +25,7 @@ function loadOf(endpoint: Endpoint): Load {
 
 export async function send(exchange: Exchange): Promise<void> {
   const { endpoint, signal } = exchange;
+  await installEngine(signal);
   try {
     await withEngine(loadOf(endpoint), signal, (engine) => generate(engine, exchange));
     endpoint.hasAnswered = true;
