@@ -8,6 +8,8 @@ import { type Match, searchIndex } from '../src/workspace/index/search.ts';
 import { type UpdateRequest, withIndex } from '../src/workspace/index/update.ts';
 
 const BAR_WIDTH = 24;
+const LONG_JOB = 500;
+const REPORT_EVERY_MS = 2_000;
 const REPAIRED = 'The index was damaged or came from elsewhere, so it was built again.';
 
 export async function run(context: CommandContext): Promise<CommandResult> {
@@ -47,10 +49,19 @@ async function search(request: UpdateRequest, question: string): Promise<Command
 }
 
 async function withProgress(
-  { session }: CommandContext,
+  { session, print }: CommandContext,
   work: (onProgress?: UpdateRequest['onProgress']) => Promise<CommandResult>,
 ): Promise<CommandResult> {
-  if (session || !canRedraw(process.stderr)) return work();
+  if (session) {
+    // The session keeps its prompt, and with it the only lines that can be redrawn.
+    let saidAt = 0;
+    return work((done, total) => {
+      if (total < LONG_JOB || Date.now() - saidAt < REPORT_EVERY_MS) return;
+      saidAt = Date.now();
+      print(style.dim(`Indexing ${done} of ${total} files…`));
+    });
+  }
+  if (!canRedraw(process.stderr)) return work();
   const region = (await import('../src/terminal/live-region.ts')).createLiveRegion(process.stderr);
   return work((done, total) => {
     const filled = Math.round((done / total) * BAR_WIDTH);

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { chunksOf } from './chunks.ts';
 import { CHUNK_FIELDS, COUNT_BITS, type Contents, IN_NAME } from './segment.ts';
 import { eachTerm, symbolOf } from './terms.ts';
@@ -7,7 +8,7 @@ const FULL = 2 ** 20;
 const SLOTS = 2 ** 16;
 
 export type Batch = {
-  add(path: string, stamp: string, text: string): void;
+  add(path: string, stamp: number, text: string): void;
   isFull(): boolean;
   /** What was added since the last call. It is valid until the next `add`. */
   take(): Contents;
@@ -16,7 +17,8 @@ export type Batch = {
 /** Gathers the postings of files for one segment. */
 export function createBatch(): Batch {
   let paths: string[] = [];
-  let stamps: string[] = [];
+  let stamps: number[] = [];
+  let sizes: number[] = [];
   let chunks: number[] = [];
   let postings = new Int32Array(2 ** 16);
   let used = 0;
@@ -24,6 +26,7 @@ export function createBatch(): Batch {
   const latest = new Int32Array(SLOTS);
   let chunkStart = 0;
   let length = 0;
+  let fileLength = 0;
 
   function post(term: number): number {
     const known = latest[term % SLOTS] as number;
@@ -60,20 +63,24 @@ export function createBatch(): Batch {
       mark(symbolOf(name));
     }
     chunks.push(paths.length, first, last, length);
+    fileLength += length;
   }
 
   return {
     add(path, stamp, text) {
+      const cut = chunksOf(path, text);
+      fileLength = 0;
       // The path is a chunk too, at line 0.
-      if (text) addChunk(0, 0, path, /([^/.]+)[^/]*$/.exec(path)?.[1]);
-      for (const chunk of chunksOf(path, text)) addChunk(chunk.first, chunk.last, chunk.text, chunk.name);
+      if (text) addChunk(0, 0, path, basename(path).split('.')[0]);
+      for (const chunk of cut) addChunk(chunk.first, chunk.last, chunk.text, chunk.name);
+      sizes.push(cut.length, fileLength);
       paths.push(path);
       stamps.push(stamp);
     },
     isFull: () => used / 2 >= FULL,
     take() {
-      const contents = { paths, stamps, chunks: Int32Array.from(chunks), postings: postings.subarray(0, used) };
-      [paths, stamps, chunks, used] = [[], [], [], 0];
+      const contents = { paths, stamps, sizes, chunks: Int32Array.from(chunks), postings: postings.subarray(0, used) };
+      [paths, stamps, sizes, chunks, used] = [[], [], [], [], 0];
       return contents;
     },
   };

@@ -12,7 +12,7 @@ const SYMBOL_WEIGHT = 3;
 /** The lines of the file's best chunk; 0 when only its path matched. */
 export type Ranked = { path: string; score: number; first: number; last: number };
 
-type Tally = Part & { lengths: Float32Array; fileScores: Float32Array; chunkScores: Float32Array };
+type Tally = Part & { fileScores: Float32Array; chunkScores: Float32Array; bestChunks: Int32Array };
 type Totals = { files: number; chunks: number; length: number };
 
 const rarity = (holders: number, all: number): number => Math.log(1 + (all - holders + 0.5) / (holders + 0.5));
@@ -30,22 +30,24 @@ export function rank(parts: Part[], wanted: Wanted[]): Ranked[] {
     const weight = one.weight * rarity(holders, totals.files) * (one.isSymbol ? SYMBOL_WEIGHT : 1);
     for (const { tally, postings } of matches) score(tally, postings, weight, one.isSymbol === true, totals);
   }
-  return tallies.flatMap(bestChunks);
+  return tallies.flatMap(scoredFiles);
 }
 
 function startTally(part: Part, totals: Totals): Tally {
-  const { chunks, paths } = part.segment;
-  const lengths = new Float32Array(paths.length);
-  for (let at = 0; at < chunks.length; at += CHUNK_FIELDS) {
-    const file = chunks[at] as number;
-    if (!part.isLive[file]) continue;
-    if (chunks[at + 1] === 0) totals.files++;
-    else totals.chunks++;
-    (lengths[file] as number) += chunks[at + 3] as number;
-    totals.length += chunks[at + 3] as number;
+  const { chunks, paths, sizes } = part.segment;
+  for (let file = 0; file < paths.length; file++) {
+    if (!part.isLive[file] || sizes[file * 2] === 0) continue;
+    totals.files++;
+    totals.chunks += sizes[file * 2] as number;
+    totals.length += sizes[file * 2 + 1] as number;
   }
-  const chunkScores = new Float32Array(chunks.length / CHUNK_FIELDS);
-  return { ...part, lengths, fileScores: new Float32Array(paths.length), chunkScores };
+  return {
+    ...part,
+    fileScores: new Float32Array(paths.length),
+    chunkScores: new Float32Array(chunks.length / CHUNK_FIELDS),
+    // The first chunk of a segment is a path, which has no lines and never scores. So 0 stands for none.
+    bestChunks: new Int32Array(paths.length),
+  };
 }
 
 /** The term's postings in live files, and the number of those files. */
@@ -66,8 +68,8 @@ function matchesOf(tally: Tally, term: number): { tally: Tally; postings: Int32A
 }
 
 function score(tally: Tally, postings: Int32Array, weight: number, isSymbol: boolean, totals: Totals): void {
-  const { segment, lengths, fileScores, chunkScores } = tally;
-  const { chunks } = segment;
+  const { segment, fileScores, chunkScores, bestChunks } = tally;
+  const { chunks, sizes } = segment;
   let inChunk = 0;
   let inFile = 0;
   for (let at = 0; at < postings.length; at++) {
@@ -84,26 +86,24 @@ function score(tally: Tally, postings: Int32Array, weight: number, isSymbol: boo
     if (chunks[row + 1] === 0) (fileScores[file] as number) += weight * strength(inChunk, 1);
     else {
       (chunkScores[chunk] as number) += weight * strength(inChunk, chunkLength);
+      if ((chunkScores[chunk] as number) > (chunkScores[bestChunks[file] as number] as number))
+        bestChunks[file] = chunk;
       inFile += inChunk;
     }
     inChunk = 0;
     if (next >= 0 && chunks[next * CHUNK_FIELDS] === file) continue;
 
-    const fileLength = isSymbol ? 1 : ((lengths[file] as number) * totals.files) / totals.length;
+    const fileLength = isSymbol ? 1 : ((sizes[file * 2 + 1] as number) * totals.files) / totals.length;
     (fileScores[file] as number) += weight * strength(inFile, fileLength);
     inFile = 0;
   }
 }
 
-function bestChunks({ segment: { chunks, paths }, fileScores, chunkScores }: Tally): Ranked[] {
+function scoredFiles({ segment: { chunks, paths }, fileScores, chunkScores, bestChunks }: Tally): Ranked[] {
   const ranked: Ranked[] = [];
-  for (let chunk = 0; chunk < chunkScores.length; ) {
-    const file = chunks[chunk * CHUNK_FIELDS] as number;
-    let best = chunk;
-    for (; chunk < chunkScores.length && chunks[chunk * CHUNK_FIELDS] === file; chunk++) {
-      if ((chunkScores[chunk] as number) > (chunkScores[best] as number)) best = chunk;
-    }
+  for (let file = 0; file < paths.length; file++) {
     if (fileScores[file] === 0) continue;
+    const best = bestChunks[file] as number;
     ranked.push({
       path: paths[file] as string,
       score: (fileScores[file] as number) + CHUNK_WEIGHT * (chunkScores[best] as number),

@@ -2,7 +2,7 @@
 //   prefix     the checksum of the next three parts, and the sizes of the chunks and the listing
 //   directory  for each bucket, where its postings end and their checksum
 //   chunks     file, first line, last line, number of terms
-//   listing    JSON: the paths and their stamps
+//   listing    JSON: the paths, their stamps and their sizes
 //   postings   term, then chunk and count in one number; grouped in buckets by term, so a query reads few of them
 import { closeSync, fstatSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -19,7 +19,9 @@ export const CHUNK_FIELDS = 4;
 export const COUNT_BITS = 8;
 export const IN_NAME = 128;
 
-export type Contents = { paths: string[]; stamps: string[]; chunks: Int32Array; postings: Int32Array };
+/** `sizes` holds two numbers for each file: how many chunks it has, and how many terms. */
+type Listing = { paths: string[]; stamps: number[]; sizes: number[] };
+export type Contents = Listing & { chunks: Int32Array; postings: Int32Array };
 
 export type Segment = Omit<Contents, 'postings'> & {
   path: string;
@@ -36,9 +38,9 @@ const bytesOf = (view: ArrayBufferView): Buffer => Buffer.from(view.buffer, view
 /** The checksum starts from the file's own inode, so a segment that was copied or cloned here is never believed. */
 const sealOf = (file: number, head: Buffer): number => crc32(head, crc32(`${FORMAT} ${fstatSync(file).ino}`));
 
-export function writeSegment(folder: string, { paths, stamps, chunks, postings }: Contents): Segment {
+export function writeSegment(folder: string, { chunks, postings, ...files }: Contents): Segment {
   const { directory, grouped } = groupByBucket(postings);
-  const listing = Buffer.from(JSON.stringify({ paths, stamps }));
+  const listing = Buffer.from(JSON.stringify(files));
   const head = Buffer.concat([bytesOf(directory), bytesOf(chunks), listing]);
   const path = join(folder, Math.random().toString(36).slice(2));
   const file = openSync(`${path}.tmp`, 'wx+', 0o600);
@@ -99,9 +101,7 @@ function load(file: number, path: string): Segment {
   const postingsAt = PREFIX_BYTES + head.byteLength;
   const isSound = seal === sealOf(file, Buffer.from(head)) && postingsAt + (directory.at(-2) ?? 0) === bytes;
   if (!isSound) throw new DamagedSegment(path);
-  const listing: Pick<Contents, 'paths' | 'stamps'> = JSON.parse(
-    Buffer.from(head, DIRECTORY_BYTES + chunkBytes).toString(),
-  );
+  const listing: Listing = JSON.parse(Buffer.from(head, DIRECTORY_BYTES + chunkBytes).toString());
 
   return {
     ...listing,

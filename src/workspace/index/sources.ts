@@ -1,26 +1,30 @@
 import { closeSync, constants, lstatSync, openSync, readFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import { detectCodec } from '../../editing/encoding.ts';
 import { errorCode } from '../../host/errors.ts';
 
 const LARGEST_FILE = 4 * 2 ** 20;
 const MINIFIED_LINE = 1_000;
-const GENERATED = /([.-]lock\.(json|yaml)|\.(lock|map|svg|min\.js|min\.css)|^go\.sum)$/i;
+const GENERATED = /([.-]lock\.(json|yaml)|\.(lock|map|svg|min\.js|min\.css)|\bgo\.sum)$/i;
 
-/** `stamp` changes whenever the file does. `isFresh`: it was written so lately that one more write might not show. */
-export type Source = { path: string; stamp: string; isFresh: boolean };
+/** Matches no stamp, so the file is indexed again next time. */
+export const UNSETTLED = -1;
 
-/** Undefined for what is not worth indexing, or is gone. */
-export function sourceAt(root: string, path: string): Source | undefined {
-  if (GENERATED.test(basename(path))) return undefined;
+const stir = (hash: number, value: number): number => {
+  const product = Math.imul(hash ^ value, 0x9e3779b1);
+  return product ^ (product >>> 15);
+};
+
+/** A number that changes whenever the file does. Undefined for what is not worth indexing, or is gone. */
+export function stampOf(root: string, path: string): number | undefined {
+  if (GENERATED.test(path)) return undefined;
   try {
     const stats = lstatSync(`${root}/${path}`);
     if (!stats.isFile() || stats.size > LARGEST_FILE) return undefined;
     const { size, mtimeMs, ctimeMs, ino } = stats;
-    const tick = ctimeMs % 1000 === 0 ? 2_000 : 20;
-    // No program can set a change time, so neither a restored modification time nor a clone can forge a stamp.
-    const stamp = `${size} ${Math.trunc(mtimeMs)} ${Math.trunc(ctimeMs)} ${ino}`;
-    return { path, stamp, isFresh: Math.abs(Date.now() - ctimeMs) < tick };
+    // Within one tick of the file system's clock, a further write might not show.
+    if (Math.abs(Date.now() - ctimeMs) < (ctimeMs % 1000 === 0 ? 2_000 : 20)) return UNSETTLED;
+    // No program can set a change time, so an edit shows even when the modification time is put back.
+    return stir(stir(stir(stir(0, size), mtimeMs), ctimeMs), ino) >>> 2;
   } catch {
     return undefined;
   }

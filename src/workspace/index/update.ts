@@ -6,7 +6,7 @@ import { listFiles } from '../../host/ripgrep.ts';
 import { createBatch } from './batch.ts';
 import { discard, indexFolder, openSegments } from './folder.ts';
 import { type Segment, writeSegment } from './segment.ts';
-import { readSource, type Source, sourceAt } from './sources.ts';
+import { readSource, stampOf, UNSETTLED } from './sources.ts';
 
 const SMALL_SEGMENT = 2 ** 20;
 const MOST_SMALL_SEGMENTS = 8;
@@ -33,57 +33,61 @@ export async function withIndex<Result>(request: UpdateRequest, use: (index: Ind
   const pause = pacer(signal);
   const listed = await listFiles(workspace.root, signal);
   signal.throwIfAborted();
-  const pending = new Map<string, Source>();
-  for (const [count, path] of listed.entries()) {
-    const source = !request.isWithheld(path) && sourceAt(workspace.root, path);
-    if (source) pending.set(path, source);
-    if (count % 256 === 0) await pause();
+  const pending = new Map<string, number>();
+  let looked = 0;
+  for (const path of listed) {
+    const stamp = request.isWithheld(path) ? undefined : stampOf(workspace.root, path);
+    if (stamp !== undefined) pending.set(path, stamp);
+    if (++looked % 512 === 0) await pause();
   }
 
+  const files = pending.size;
   const folder = indexFolder(workspace);
   const { segments, damaged } = openSegments(folder);
   try {
-    const sources = new Map(pending);
     const found = request.rebuild ? [] : segments.map((segment) => claim(segment, pending));
     const updated = pending.size;
-    const parts = worthKeeping(found, (path) => !sources.has(path) && request.isWithheld(path));
+    const parts = worthKeeping(found, request.isWithheld);
     for (const { segment, isLive } of found.filter((part) => !parts.includes(part))) {
-      for (const path of segment.paths.filter((_, file) => isLive[file]))
-        pending.set(path, sources.get(path) as Source);
+      for (const [file, path] of segment.paths.entries())
+        if (isLive[file]) pending.set(path, segment.stamps[file] as number);
     }
     for (const old of segments) if (!parts.some(({ segment }) => segment === old)) discard(old.path);
-    for await (const segment of build([...pending.values()], folder, request)) {
+    for await (const segment of build([...pending], folder, request)) {
       segments.push(segment);
       parts.push({ segment, isLive: segment.paths.map(() => true) });
     }
-    return use({ parts, files: sources.size, updated, wasDamaged: damaged > 0 });
+    return use({ parts, files, updated, wasDamaged: damaged > 0 });
   } finally {
     for (const segment of segments) segment.close();
   }
 }
 
 /** Takes the files that the segment holds in their present state out of `pending`. */
-function claim(segment: Segment, pending: Map<string, Source>): Part {
-  const isLive = segment.paths.map(
-    (path, file) => pending.get(path)?.stamp === segment.stamps[file] && pending.delete(path),
-  );
+function claim(segment: Segment, pending: Map<string, number>): Part {
+  const isLive = segment.stamps.map((stamp, file) => {
+    const path = segment.paths[file] as string;
+    return stamp !== UNSETTLED && pending.get(path) === stamp && pending.delete(path);
+  });
   return { segment, isLive };
 }
 
 /** Segments that are mostly out of date are replaced, and small ones are merged once they pile up. */
 function worthKeeping(parts: Part[], isWithheld: (path: string) => boolean): Part[] {
   const useful = parts.filter(
-    ({ segment, isLive }) => isLive.filter(Boolean).length * 2 >= isLive.length && !segment.paths.some(isWithheld),
+    ({ segment, isLive }) =>
+      isLive.filter(Boolean).length * 2 >= isLive.length &&
+      !segment.paths.some((path, file) => !isLive[file] && isWithheld(path)),
   );
   const large = useful.filter(({ segment }) => segment.bytes >= SMALL_SEGMENT);
   return useful.length - large.length > MOST_SMALL_SEGMENTS ? large : useful;
 }
 
-async function* build(sources: Source[], folder: string, request: UpdateRequest): AsyncGenerator<Segment> {
+async function* build(sources: [string, number][], folder: string, request: UpdateRequest): AsyncGenerator<Segment> {
   const batch = createBatch();
   const pause = pacer(request.signal);
-  for (const [done, { path, stamp, isFresh }] of sources.entries()) {
-    batch.add(path, isFresh ? '' : stamp, await readSource(request.workspace.root, path));
+  for (const [done, [path, stamp]] of sources.entries()) {
+    batch.add(path, stamp, await readSource(request.workspace.root, path));
     if (batch.isFull() || done === sources.length - 1) yield writeSegment(folder, batch.take());
     if (await pause()) request.onProgress?.(done + 1, sources.length);
   }

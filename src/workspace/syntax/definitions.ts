@@ -49,7 +49,7 @@ const FORMS: Partial<Record<Language, string[]>> = {
     `# ?define ${NAME}`,
     String.raw`\} ${NAME};`,
     TYPE_AND_NAME,
-    String.raw`${NO_STATEMENT}${NAME} ?\([^;{}]{0,600}\{`,
+    String.raw`${INDENT}${NO_STATEMENT}~?${NAME} ?\([^;{}()]{0,600}\)(?:[\w\s]{0,60}\{|\s{0,30}: \w)`,
     String.raw`${INDENT}${TYPE_AND_NAME}[^;{}()]{0,600}\)[\w\s]{0,60}\{`,
   ],
   markdown: [String.raw`#{1,6} ([^\r\n]{1,120})`],
