@@ -7,8 +7,10 @@ const STRING = String.raw`"(?:[^"\\\n]|\\\r?[^])*"`;
 const CHARACTER = String.raw`'(?:[^'\\\n]|\\.)+'`;
 const C_LINE = String.raw`(?:[^\\\n]|\\\r?[^])*`;
 const BLOCK_COMMENT = String.raw`/\*[^]*?\*/`;
+/** Opens a string or comment. It is tried last, so it matches only where no whole one does. */
+const UNENDED = String.raw`["\x60]|/\*|\b[bc]?r#+"|\bR"`;
 
-/** What holds no code. After these comes whatever opens a string or comment and was not matched whole. */
+/** What holds no code. */
 const INERT = {
   go: ['//.*', BLOCK_COMMENT, STRING, CHARACTER, '`[^`]*`'],
   java: ['//.*', BLOCK_COMMENT, String.raw`"""(?:[^\\]|\\[^])*?"""`, `(?!""")${STRING}`, CHARACTER],
@@ -21,7 +23,7 @@ const INERT = {
   c: [
     `//${C_LINE}`,
     BLOCK_COMMENT,
-    String.raw`^[ \t]*#[ \t]*(?<directive>\w*)(?<rest>(?:${BLOCK_COMMENT}|//.*|${STRING}|[^\\\n]|\\\r?[^])*)`,
+    String.raw`^[ \t]*#[ \t]*(?<directive>\w*)(?<rest>(?:${BLOCK_COMMENT}|//.*|${STRING}|(?!/\*)[^\\\n]|\\\r?[^])*)`,
     String.raw`\b(?:u8|[uUL])?R"(?<fence>[^\s()\\]{0,16})\([^]*?\)\k<fence>"`,
     String.raw`\b\d(?:'?\w)*`,
     STRING,
@@ -36,7 +38,8 @@ export function bracedProblem(language: keyof typeof INERT, text: string): Probl
 }
 
 function scan(language: keyof typeof INERT, text: string, branch: 'first' | 'else'): Problem | undefined {
-  const tokens = new RegExp([...INERT[language], '(?<bracket>[()[\\]{}])', '(?<unended>["`]|/\\*)'].join('|'), 'gm');
+  const forms = [...INERT[language], String.raw`(?<bracket>[()[\]{}])`, `(?<unended>${UNENDED})`];
+  const tokens = new RegExp(forms.join('|'), 'gm');
   const brackets = trackBrackets(text);
   const conditions: Condition[] = [];
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
@@ -45,7 +48,7 @@ function scan(language: keyof typeof INERT, text: string, branch: 'first' | 'els
     if (directive) {
       if (!follow(conditions, directive, rest, offset, branch))
         return { offset, message: `this #${directive} has no #if` };
-    } else if (conditions.at(-1)?.isSkipped) continue;
+    } else if (conditions.at(-1)?.isSkipped && (bracket || unended?.length === 1)) continue;
     else if (bracket) {
       const problem = brackets.meet(offset);
       if (problem) return problem;

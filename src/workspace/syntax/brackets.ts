@@ -1,4 +1,4 @@
-import { lineAt, type Problem } from './problem.ts';
+import { endOf, lineAt, type Problem } from './problem.ts';
 
 const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 
@@ -12,12 +12,8 @@ export type Brackets = {
 
 export function trackBrackets(text: string): Brackets {
   const open: number[] = [];
-  const pairs: [number, number][] = [];
-  const marginAt = (offset: number): string => {
-    const start = text.lastIndexOf('\n', offset) + 1;
-    return /^[ \t]*/.exec(text.slice(start, offset))?.[0] ?? '';
-  };
-  const startsLine = (offset: number): boolean => text[offset - marginAt(offset).length - 1] === '\n';
+  /** The pairs whose opener ends a line, in the order in which they closed. */
+  const blocks: [number, number][] = [];
 
   return {
     open,
@@ -32,21 +28,34 @@ export function trackBrackets(text: string): Brackets {
           message: `this ${bracket} does not match the ${text[opener]} of line ${lineAt(text, opener)}`,
         };
       }
-      if (/\s/.test(text[offset - 1] as string) && text[opener + 1]?.trim() === '') pairs.push([opener, offset]);
+      if (/[\r\n]/.test(text[opener + 1] as string)) blocks.push([opener, offset]);
     },
     atEnd() {
       const last = open.at(-1);
       if (last === undefined) return undefined;
-      // An inner block that lost its end takes the outer one's, which its indentation gives away.
-      const thief = pairs.find(
-        ([opener, closer]) =>
-          opener > last &&
-          startsLine(closer) &&
-          marginAt(closer).length <= marginAt(last).length &&
-          marginAt(opener).length > marginAt(closer).length,
-      );
-      const offset = thief?.[0] ?? last;
+      const offset = culprit(text, last, blocks);
       return { offset, message: `this ${text[offset]} is never closed` };
     },
   };
+}
+
+/** An inner block that lost its end takes that of the block around it, which the indentation gives away. */
+function culprit(text: string, unclosed: number, blocks: [number, number][]): number {
+  const marginAt = (offset: number): number => {
+    const start = text.lastIndexOf('\n', offset) + 1;
+    return endOf(/[ \t]*/y, text, start) - start;
+  };
+  const startsLine = (offset: number): boolean => {
+    let at = offset - 1;
+    while (text[at] === ' ' || text[at] === '\t') at--;
+    return text[at] === '\n';
+  };
+  let found = unclosed;
+  let margin = marginAt(unclosed);
+  for (const [opener, closer] of blocks.toReversed()) {
+    if (opener > found && startsLine(closer) && marginAt(closer) === margin && marginAt(opener) > margin) {
+      [found, margin] = [opener, marginAt(opener)];
+    }
+  }
+  return found;
 }

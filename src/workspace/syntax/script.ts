@@ -1,4 +1,3 @@
-import { compileFunction } from 'node:vm';
 import type { ParseError, ParserPlugin } from '@babel/parser';
 import type { Problem } from './problem.ts';
 
@@ -11,14 +10,24 @@ const PROPOSALS: ParserPlugin[] = [
   'exportDefaultFrom',
   'deprecatedImportAssert',
 ];
+const OPTIONS = { sourceType: 'unambiguous', attachComment: false, allowAwaitOutsideFunction: true } as const;
 // The parser can read on after many complaints, and most of those depend on the dialect. These are wrong in all.
 const ALWAYS_WRONG =
   /^(MissingSemicolon|Unterminated|Unexpected(Token$|Keyword)|MissingClosingTag|UnwrappedAdjacent|ElementAfterRest|InvalidLhs$|NoCatchOrFinally|UnexpectedImportExport)/;
 
-/** Node's own parser, which costs nothing to load, clears most JavaScript. Nothing is run. */
+const compile = async function* (): AsyncGenerator {}.constructor;
+
+/**
+ * Node's own parser costs nothing to load, and clears most JavaScript. It compiles the text as a function that is
+ * never called. `yield` stands in for imports and exports because it, too, is an error inside an inner function.
+ */
 function nodeAccepts(text: string): boolean {
+  const body = text
+    .replace(/^#!/, '//')
+    .replace(IMPORTS, 'yield;')
+    .replace(/^export (default )?/gm, 'yield;');
   try {
-    compileFunction(text.replace(IMPORTS, '').replace(/^export (default )?/gm, ''));
+    compile(`'use strict';${body}`);
     return true;
   } catch {
     return false;
@@ -28,21 +37,16 @@ function nodeAccepts(text: string): boolean {
 export async function scriptProblem(path: string, text: string, isTypeScript: boolean): Promise<Problem | undefined> {
   if (!isTypeScript && nodeAccepts(text)) return undefined;
   const { parse } = (await import('@babel/parser')).default;
-  const attempt = (plugins: ParserPlugin[]): ParseError | undefined => {
+  const isWrong = ({ reasonCode }: ParseError): boolean =>
+    ALWAYS_WRONG.test(reasonCode) || (!isTypeScript && reasonCode === 'VarRedeclaration');
+  // Reading on after a complaint is slow where there are thousands, so it is done only when the first is harmless.
+  const attempt = (plugins: ParserPlugin[], errorRecovery = false): ParseError | undefined => {
     try {
-      const { errors } = parse(text, {
-        sourceType: 'unambiguous',
-        errorRecovery: true,
-        attachComment: false,
-        allowAwaitOutsideFunction: true,
-        plugins,
-      });
-      return errors?.find(
-        ({ reasonCode }) => ALWAYS_WRONG.test(reasonCode) || (!isTypeScript && reasonCode === 'VarRedeclaration'),
-      );
-    } catch (error) {
-      if (!(error instanceof SyntaxError)) throw error;
-      return error as ParseError;
+      return parse(text, { ...OPTIONS, errorRecovery, plugins }).errors?.find(isWrong);
+    } catch (thrown) {
+      if (!(thrown instanceof SyntaxError)) throw thrown;
+      const error = thrown as ParseError;
+      return errorRecovery || isWrong(error) ? error : attempt(plugins, true);
     }
   };
   const dialect: ParserPlugin[] = isTypeScript ? ['typescript'] : /@(no)?flow\b/.test(text) ? ['flow'] : [];
