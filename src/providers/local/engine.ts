@@ -26,7 +26,7 @@ export class Crash extends UserError {}
 // The library is an ES module outside the bundle, found from the working folder.
 const LAUNCHER = "import('node-llama-cpp').then(...require(process.argv[1]).handlers)";
 const IDLE_MS = 30 * 60_000;
-const OUT_OF_MEMORY = /out of memory|bad_alloc|failed to allocate|cannot allocate/i;
+const OUT_OF_MEMORY = /(out of|insufficient) memory|bad_alloc|(failed to|cannot) allocate|mem_buffer != NULL/i;
 
 let current: { key: string; worker: Worker; contextWindow: number } | undefined;
 let queue: Promise<unknown> = Promise.resolve();
@@ -37,7 +37,7 @@ function crashOf(ending: string, log: string): Crash {
   if (ending === 'SIGKILL' || OUT_OF_MEMORY.test(log)) {
     return new Crash('memory', `The local engine was ended, most likely for lack of memory. ${SMALLER_MODEL}.`);
   }
-  const cause = /^.*(GGML_ASSERT|Error\b).*$/m.exec(log)?.[0].trim().slice(0, 200) ?? ending;
+  const cause = /(GGML_ASSERT|\w*Error:).*/.exec(log)?.[0].trim().slice(0, 200) ?? ending;
   return new Crash(
     'engine',
     `The local engine crashed (${cause}). The conversation is saved: go on, or choose another model.`,

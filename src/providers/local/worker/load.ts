@@ -14,7 +14,8 @@ export async function load(library: Library, { path, contextWindow = USUAL_WINDO
     logged ??= line.trim().replace(/^(\w+: )+(error loading model: )?/, '') || undefined;
   };
   const failAs = (kind: Failure['kind']) => (error: Error) => {
-    const { message } = error;
+    // A garbled header makes the library read lengths that cannot be.
+    const message = error instanceof RangeError ? 'its header is garbled' : error.message;
     if (error instanceof library.InsufficientMemoryError) throw new Failure('memory', message);
     throw new Failure(kind, logged ?? message);
   };
