@@ -1,6 +1,7 @@
 // Runs the calls of one reply: prepare, gate, journal the start, run, journal the result.
 import { clip } from '../host/clip.ts';
 import { describeError, UserError } from '../host/errors.ts';
+import { removeDraftsBeside } from '../host/replace-file.ts';
 import type { ToolResult } from '../journal/events.ts';
 import type { ToolCall } from '../journal/messages.ts';
 import type { Effect } from '../policy/effects.ts';
@@ -45,7 +46,9 @@ async function admit(
 
 async function execute(runtime: Runtime, allowed: AllowedCall, signal: AbortSignal): Promise<Finished> {
   const { call, prepared, verdict } = allowed;
-  runtime.record({ type: 'tool.started', callId: call.id, tool: call.name, subject: prepared.subject });
+  const paths = prepared.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []));
+  const writes = paths.length > 0 ? paths : undefined;
+  runtime.record({ type: 'tool.started', callId: call.id, tool: call.name, subject: prepared.subject, writes });
   const authorize = async (subject: string, effects: Effect[]): Promise<void> =>
     void (await runtime.gate({ callId: call.id, tool: call.name, subject, effects }, signal));
   const onOutput = (text: string): void => runtime.emit({ type: 'tool.output', callId: call.id, text });
@@ -103,6 +106,7 @@ export async function runPendingCalls(runtime: Runtime, repeats: RepeatGuard, si
 /** Gives every open call a result without running it. One that had started is never run again. */
 export function closePendingCalls(runtime: Runtime, why: string): void {
   for (const { call, started } of [...runtime.conversation.pending]) {
+    for (const path of started?.writes ?? []) removeDraftsBeside(path);
     const result = started
       ? { text: 'Outcome unknown: devstation stopped while this ran. Check what it did before you repeat it.' }
       : { text: `Not run: ${why}.` };

@@ -14,19 +14,31 @@ export function replaceFile(path: string, bytes: Uint8Array, mode?: number): voi
   if (!old) fs.mkdirSync(dirname(target), { recursive: true });
 
   const draft = draftBeside(target);
+  const wholeCopy = draft.replace(/tmp$/, 'saved');
   try {
     if (writeDraft(draft, bytes, old, mode ?? old?.mode)) fs.renameSync(draft, target);
-    else overwrite(target, bytes, mode);
+    else {
+      // A kill in the middle of this leaves the only whole copy, so it gets a name that is never cleared away.
+      if (fs.existsSync(draft)) fs.renameSync(draft, wholeCopy);
+      overwrite(target, bytes, mode);
+    }
   } catch (error) {
     throw Object.assign(error as Error, { path: target });
   } finally {
-    fs.rmSync(draft, { force: true });
+    for (const leftover of [draft, wholeCopy]) fs.rmSync(leftover, { force: true });
   }
 }
 
 /** An unused name in the same folder, so that a rename never crosses file systems. */
 export function draftBeside(path: string): string {
   return join(dirname(path), `.devstation-${Math.random().toString(36).slice(2)}.tmp`);
+}
+
+/** Clears away what a kill left while `path` was being replaced. */
+export function removeDraftsBeside(path: string): void {
+  const folder = dirname(path);
+  if (!fs.existsSync(folder)) return;
+  for (const name of fs.readdirSync(folder)) if (/^\.devstation-\w+\.tmp$/.test(name)) fs.rmSync(join(folder, name));
 }
 
 /** Whether the draft can take the old file's place. It cannot stand in for hard links or for another user's file. */
@@ -43,7 +55,7 @@ function writeDraft(draft: string, bytes: Uint8Array, old: fs.Stats | undefined,
   }
 }
 
-/** The file grows first, so a full disk stops the write before any old byte changes. After a kill the draft remains. */
+/** The file grows first, so a full disk stops the write before any old byte changes. */
 function overwrite(path: string, bytes: Uint8Array, mode: number | undefined): void {
   const file = fs.openSync(path, 'r+');
   const { size } = fs.fstatSync(file);

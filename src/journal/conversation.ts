@@ -52,7 +52,7 @@ export type Conversation = History & {
   model?: ModelInUse;
   context?: { system: string; tools: ToolSpec[] };
   /** Calls of the last reply that have no result yet. */
-  pending: { call: ToolCall; started?: { subject: string } }[];
+  pending: { call: ToolCall; started?: { subject: string; writes?: string[] } }[];
   /** Messages that must wait until every pending call has its result. */
   held: Message[];
   approval?: ApprovalRequest & { askedAt: string };

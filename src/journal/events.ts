@@ -104,7 +104,7 @@ export type EventBody =
   | ({ type: 'approval.requested' } & ApprovalRequest)
   | ({ type: 'approval.answered'; callId: string } & ApprovalAnswer)
   /** Written before the tool runs. A refused or malformed call has only `tool.finished`. */
-  | { type: 'tool.started'; callId: string; tool: string; subject: string }
+  | { type: 'tool.started'; callId: string; tool: string; subject: string; writes?: string[] }
   | ({ type: 'tool.finished'; callId: string; tool: string; subject: string } & ToolResult)
   /** The program ran the `check` command. */
   | { type: 'check.finished'; command: string; exitCode: number | null; output: string }

@@ -98,7 +98,7 @@ export function foldHistory(conversation: Conversation, event: JournalEvent): vo
       break;
     case 'tool.started': {
       const entry = conversation.pending.find(({ call }) => call.id === event.callId);
-      if (entry) entry.started = { subject: event.subject };
+      if (entry) entry.started = { subject: event.subject, writes: event.writes };
       break;
     }
     case 'tool.finished': {

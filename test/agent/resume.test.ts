@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, truncateSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createProject } from '../support/project.mjs';
 
@@ -90,6 +90,20 @@ test('a journal cut in mid-record and resumed twice keeps every whole record', a
   expect((await project.cli(['resume', 'go on'])).json.answer).toBe('Two.');
   expect((await project.cli(['resume', 'and again'])).json.answer).toBe('Three.');
   expect(project.events().slice(0, whole.length)).toEqual(whole);
+});
+
+test('the draft that a kill leaves beside a file is cleared on resume', async () => {
+  const project = await createProject();
+  await project.run([{ tool: 'write', args: { path: 'src/a.txt', content: 'a' } }, { text: 'Done.' }]);
+  const events = project.events();
+  const untilKill = events.slice(
+    0,
+    events.findIndex(({ type }) => type === 'tool.finished'),
+  );
+  project.write(project.journalPath(), untilKill.map((event) => `${JSON.stringify(event)}\n`).join(''));
+  project.write('src/.devstation-abc123.tmp', 'half');
+  await project.cli(['resume']);
+  expect(readdirSync(project.path('src'))).toEqual(['a.txt']);
 });
 
 test('a run saved at an approval goes on with -y, and a note drops the waiting call', async () => {
