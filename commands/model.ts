@@ -19,8 +19,9 @@ export async function run(context: CommandContext): Promise<CommandResult | unde
   if (!named) return undefined;
 
   const { name, provider } = await agent.useModel(fullName(named));
-  const { rememberModel } = situation.settings;
-  if (rememberModel) await (await import('../src/providers/default-model.ts')).saveDefault({ ...named, model: name });
-  const scope = rememberModel ? 'It is your default now.' : '/models changes the default.';
+  // A name that no list could confirm is remembered once it has answered.
+  const remembers = situation.settings.rememberModel && !('unchecked' in named);
+  if (remembers) await (await import('../src/providers/default-model.ts')).saveDefault({ ...named, model: name });
+  const scope = remembers ? 'It is your default now.' : '/models changes the default.';
   return { data: agent.conversation.model, text: () => `Using ${inertLine(name)} (${provider}). ${style.dim(scope)}` };
 }

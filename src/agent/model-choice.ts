@@ -65,6 +65,7 @@ export function createModelChooser(base: Base, wishes: ModelWishes, admit: (mode
   const { settings, conversation, record } = base;
   let own = EFFORTS.find((level) => level === conversation.model?.effort);
   let effort = wishes.effortIsFlag ? settings.effort : (own ?? settings.effort);
+  let uncheckedEffort = wishes.effortIsFlag ? effort : undefined;
   let state: { first: Model; chosen: boolean; standIn?: Model } | undefined;
   /** The user has named the model, and it has not answered yet. */
   let awaitsProof = false;
@@ -105,7 +106,10 @@ export function createModelChooser(base: Base, wishes: ModelWishes, admit: (mode
     const named = name ?? wishes.model;
     const kept = named ?? (await keptChoice());
     const first = await resolve(kept ?? settings.model);
-    if (!state && wishes.effortIsFlag) requireEffort(first, effort);
+    const asked = uncheckedEffort;
+    // Refused once: a session then goes on with the nearest level.
+    uncheckedEffort = undefined;
+    requireEffort(first, asked);
     admit(first);
     if (named) await noteAsSetUp(settings, first);
     state = { first, chosen: Boolean(kept) };

@@ -22,7 +22,8 @@ export async function catalogueOf(provider: Provider): Promise<Record<string, Mo
 export async function factsOf(provider: Provider, model: string): Promise<ModelFacts> {
   // A gateway that serves a model under its maker's exact name is taken to charge the maker's price.
   const models = await catalogueOf(provider === 'openai-compatible' ? (makerOf(model) ?? provider) : provider);
-  return { ...(models[model] ?? models[model.replace(/-\d{4}-?\d\d-?\d\d$/, '')]) };
+  const efforts = model.includes('gpt-oss') ? 'low medium high' : undefined;
+  return { efforts, ...(models[model] ?? models[model.replace(/-\d{4}-?\d\d-?\d\d$/, '')]) };
 }
 
 export function effortsIn({ efforts, thinkingBudget }: ModelFacts, provider: Provider): Effort[] | undefined {

@@ -99,7 +99,7 @@ export async function inspectOllama(endpoint: Endpoint, signal: AbortSignal): Pr
   limitWindow(endpoint, Number(info[`${info['general.architecture']}.context_length`]));
   facts.textOnly = shown.capabilities?.includes('vision') === false;
   // Only gpt-oss has levels. Other models think or do not.
-  facts.efforts = model.includes('gpt-oss') ? 'low medium high' : 'none high';
+  facts.efforts ??= 'none high';
   if (shown.capabilities?.includes('thinking') === false) facts.efforts = '';
   endpoint.effort = nearestEffort(effortsIn(facts, 'ollama'), endpoint.effort);
   return true;

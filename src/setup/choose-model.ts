@@ -18,7 +18,7 @@ import {
   providersWithKeys,
   splitFullName,
 } from '../providers/naming.ts';
-import { type Provider, presetOf } from '../providers/presets.ts';
+import { makerOf, type Provider, presetOf } from '../providers/presets.ts';
 import type { Questions } from '../terminal/questions.ts';
 import { takesKey } from './connect.ts';
 import { pickModel } from './model-list.ts';
@@ -86,7 +86,7 @@ export async function askWhichModel(
 }
 
 /** A bare name is looked for at the provider in use first. Throws when the provider has no such model. */
-export async function locateModel(situation: Situation, typed: string): Promise<Named> {
+export async function locateModel(situation: Situation, typed: string): Promise<Named & { unchecked?: true }> {
   const { settings, logins, current, signal } = situation;
   const isMoved = current && current.provider !== describedProvider(settings);
   const here = isMoved ? { provider: current.provider, baseUrl: undefined } : {};
@@ -95,7 +95,10 @@ export async function locateModel(situation: Situation, typed: string): Promise<
   if (provider === 'local') return { provider, model };
   const address = addressOf(situation, provider);
   const models = await listIfOffered(address, signal);
-  if (!models || isListed(models, model)) return { provider, model };
+  if (!models) return { provider, model, unchecked: true };
+  if (isListed(models, model)) return { provider, model };
+  const maker = situation.providers.find((each) => each === makerOf(typed) && each !== provider);
+  if (maker && !splitFullName(typed)) return locateModel(situation, fullName({ provider: maker, model }));
   if (!takesKey(provider)) throw await unknownModel(address, model, models);
   // Aliases and previews are often missing from the list, so the server has the last word.
   await tryModel(address, model, signal).catch(async (error) => {

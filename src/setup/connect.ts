@@ -122,6 +122,8 @@ export async function connect(
   provider: Provider,
   given: Given = {},
 ): Promise<CommandResult | undefined> {
+  // Settings that cannot be read could not be written either, and that is better said before the form.
+  await context.settings();
   if (provider === 'local') return (await import('./embedded.ts')).setUpEmbedded(context, given.model);
   const url = given.baseUrl ? urlFrom(provider, given.baseUrl) : await knownUrl(context, provider);
   const asks = takesKey(provider) && given.key === undefined;

@@ -15,7 +15,7 @@ import { adopt } from './adopt.ts';
 
 export function proposalHint(): string {
   const proposal = proposeLocalModel();
-  if (!proposal) return 'memory is short for it here';
+  if (!proposal) return 'a GGUF file of yours, as memory is short';
   return `${proposal.name}, ${downloadedModels().includes(proposal.name) ? 'downloaded' : `${formatBytes(proposal.bytes)} download`}`;
 }
 

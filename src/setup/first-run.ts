@@ -36,7 +36,7 @@ async function waysIn(context: CommandContext, questions: Questions): Promise<Ch
       hint: 'Anthropic, OpenAI, OpenRouter, Gemini and more',
       value: () => withKey(context, questions),
     },
-    { label: 'The embedded model', hint: proposalHint(), value: () => setUpEmbedded(context) },
+    { label: `The embedded model: ${proposalHint()}`, hint: 'needs no key', value: () => setUpEmbedded(context) },
     {
       label: 'Another server',
       hint: 'any OpenAI-compatible address',

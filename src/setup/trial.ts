@@ -6,6 +6,9 @@ import { Outage } from '../providers/failure.ts';
 import { type ListedModel, listModels } from '../providers/listing.ts';
 import { modelAt } from '../providers/resolve.ts';
 
+/** Enough for a local server to load its model. */
+export const CHECK_IDLE_SECONDS = 90;
+
 const TRIAL = {
   system: 'Answer in one word.',
   tools: [],
@@ -16,7 +19,7 @@ const TRIAL = {
 
 /** A list of models proves little: several services show theirs to any key, or to an account with no credit. */
 export async function tryModel(address: Address, name: string, signal: AbortSignal): Promise<void> {
-  const model = await modelAt(address, name, { patience: PATIENCE.short });
+  const model = await modelAt(address, name, { patience: PATIENCE.short, idleTimeout: CHECK_IDLE_SECONDS });
   await model.complete(TRIAL, signal, () => {});
   signal.throwIfAborted();
 }

@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import * as addresses from '../../src/providers/address.ts';
+import { presetOf } from '../../src/providers/presets.ts';
 import { resolveModel } from '../../src/providers/resolve.ts';
 import { scratchFolder } from '../support/project.mjs';
 
@@ -70,4 +71,41 @@ test.each(['', '/', '/v1/', '/v1/chat/completions'])('completes a base URL that 
       'http://localhost:1/v1',
     );
   }
+});
+
+const GATEWAY = 'https://gateway.example/v1';
+
+test.each(['openai', 'anthropic', 'groq'])(
+  'the key of %s follows the URL exported beside it, and only that',
+  (provider) => {
+    const name = provider.toUpperCase();
+    exportKeys(name);
+    vi.stubEnv(`${name}_BASE_URL`, GATEWAY);
+    expect(resolveAddress({}).address).toMatchObject({ provider, baseUrl: GATEWAY, key: `key-of-${name}` });
+    expect(() => resolveAddress({ baseUrl: presetOf(provider).baseUrl })).toThrow(`unset ${name}_BASE_URL`);
+  },
+);
+
+test("a gateway's bearer token is sent as one, and never to Anthropic", () => {
+  vi.stubEnv('ANTHROPIC_AUTH_TOKEN', 'token');
+  expect(() => resolveAddress({ provider: 'anthropic' })).toThrow('no key');
+  vi.stubEnv('ANTHROPIC_BASE_URL', GATEWAY);
+  expect(addresses.headersFor(resolveAddress({}).address).authorization).toBe('Bearer token');
+});
+
+test('a stored key does not follow an exported URL', () => {
+  const logins = [{ provider: 'openai', baseUrl: 'https://api.openai.com/v1', key: 'stored' }];
+  expect(resolveAddress({}, logins).address.key).toBe('stored');
+  vi.stubEnv('OPENAI_BASE_URL', GATEWAY);
+  expect(resolveAddress({}, logins).address).toMatchObject({ baseUrl: GATEWAY, key: undefined });
+});
+
+test.each([
+  ['0.0.0.0', 'http://localhost:11434/v1'],
+  [':5000', 'http://localhost:5000/v1'],
+  ['box.lan:5000', 'http://box.lan:5000/v1'],
+  ['https://box.lan', 'https://box.lan/v1'],
+])('OLLAMA_HOST=%s means %s', (host, baseUrl) => {
+  vi.stubEnv('OLLAMA_HOST', host);
+  expect(resolveAddress({ provider: 'ollama' }).address.baseUrl).toBe(baseUrl);
 });

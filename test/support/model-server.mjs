@@ -24,7 +24,7 @@
 //   routes          { '/api/ps': body | (request) => body } for other paths
 //   strict: false   refuse nothing
 //   sideRequests    answer titles and the like from outside the script; see `isMain`
-//   tls             { key, cert }; at the start only
+//   tls, port       { key, cert }, and a fixed port for a private network; at the start only
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
@@ -38,7 +38,7 @@ import { replayStream, sendJson, streamReply } from './model-server/wire.mjs';
 const PROTOCOLS = { chat, responses, messages };
 const SHELL_TOOL = /^(bash|shell|shell_command|exec_command|run_shell_command)$/i;
 
-export async function startModelServer(script = [], { tls, ...initial } = {}) {
+export async function startModelServer(script = [], { tls, port = 0, ...initial } = {}) {
   const options = { strict: true, ...initial };
   // What the server has handed out and expects back: reasoning by call id, item id or signature.
   const issued = new Map();
@@ -126,7 +126,7 @@ export async function startModelServer(script = [], { tls, ...initial } = {}) {
 
   const listening = { noDelay: true, keepAliveTimeout: 60_000, ...tls };
   const http = (tls ? createTlsServer : createServer)(listening, handle);
-  await once(http.listen(0, '127.0.0.1'), 'listening');
+  await once(http.listen(port, '127.0.0.1'), 'listening');
   const server = {
     url: `${tls ? 'https' : 'http'}://127.0.0.1:${http.address().port}`,
     refusals: [],

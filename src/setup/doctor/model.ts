@@ -1,10 +1,12 @@
 // A whole round trip: the model calls a tool, reads its result and answers.
 import { UserError } from '../../host/errors.ts';
+import type { Settings } from '../../host/settings-schema.ts';
 import type { Message } from '../../journal/messages.ts';
 import { PATIENCE } from '../../providers/endpoint.ts';
 import type { Model, Reply } from '../../providers/model.ts';
 import { resolveFallback, resolveModel } from '../../providers/resolve.ts';
 import { formatDuration, formatTokens } from '../../terminal/format.ts';
+import { CHECK_IDLE_SECONDS } from '../trial.ts';
 import { broken, type Check, type Finding, ok, warning } from './finding.ts';
 
 const SMALLEST_WINDOW = 16_000;
@@ -38,17 +40,24 @@ async function roundTrip(model: Model, signal: AbortSignal): Promise<Finding> {
     const fix = 'Load it with 32k or more (`llama-server -c 32768`), or raise the contextWindow setting.';
     return warning(`${name} works, but ${window} is little room for real work`, fix);
   }
-  return ok(`${name} called a tool and answered in ${formatDuration(Date.now() - began)}, with ${window}`);
+  return ok(
+    `${name} called a tool and answered in ${formatDuration(Math.max(100, Date.now() - began))}, with ${window}`,
+  );
 }
 
 const unreadable = (): never => {
   throw new UserError('settings', 'Not tried, since the settings cannot be read. Fix those first.');
 };
 
+const hurried = (settings: Settings): Settings => ({
+  ...settings,
+  idleTimeout: settings.idleTimeout ?? CHECK_IDLE_SECONDS,
+});
+
 export const checkModel: Check = async ({ settings, signal }) =>
-  roundTrip(await resolveModel(await settings().catch(unreadable), PATIENCE.short), signal);
+  roundTrip(await resolveModel(await settings().then(hurried, unreadable), PATIENCE.short), signal);
 
 export const checkFallback: Check = async (context) => {
-  const settings = await context.settings().catch(() => undefined);
+  const settings = await context.settings().then(hurried, () => undefined);
   return settings?.fallbackModel ? roundTrip(await resolveFallback(settings, PATIENCE.short), context.signal) : [];
 };
