@@ -1,0 +1,49 @@
+import type { Workspace } from '../../host/paths.ts';
+import { loadMcpConfig, type SkippedEntry } from '../../workspace/mcp-config.ts';
+import { createServer, type Server } from './server.ts';
+
+export type Hub = {
+  /** Reads the files again, so that `mcp add`, `mcp remove` and `trust` take effect in a running session. */
+  load(): Promise<{ servers: Server[]; skipped: SkippedEntry[] }>;
+  close(): Promise<void>;
+};
+
+/** `tell` is given each problem once, as a line for the user. */
+export function createHub(workspace: Workspace, tell: (text: string) => void): Hub {
+  let known = new Map<string, Server>();
+  const closing: Promise<void>[] = [];
+  const told = new Set<string>();
+
+  function report({ name, error }: { name: string; error?: string }): void {
+    const text = `MCP server ${name}: ${error}`;
+    if (error && !told.has(text)) tell(text);
+    told.add(text);
+  }
+
+  function keepOnly(kept: Map<string, Server>): void {
+    for (const [key, server] of known) if (!kept.has(key)) closing.push(server.close());
+    known = kept;
+  }
+
+  return {
+    async load() {
+      const { usable, skipped } = await loadMcpConfig(workspace);
+      const entries = usable.map((entry): [string, Server] => {
+        const key = JSON.stringify(entry);
+        return [key, known.get(key) ?? createServer(entry, workspace.root, report)];
+      });
+      keepOnly(new Map(entries));
+      const servers = [...known.values()];
+      for (const entry of skipped) report(entry);
+      for (const { name, unset } of servers) report({ name, error: unsetWarning(unset) });
+      return { servers, skipped };
+    },
+    async close() {
+      keepOnly(new Map());
+      await Promise.all(closing);
+    },
+  };
+}
+
+export const unsetWarning = (unset: string[]): string | undefined =>
+  unset.length > 0 ? `${unset.join(', ')} ${unset.length > 1 ? 'are' : 'is'} not set in the environment.` : undefined;

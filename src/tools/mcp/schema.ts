@@ -1,0 +1,90 @@
+// A provider that dislikes one tool's schema refuses the whole request, so only schemas known to be plain are sent.
+export type Schema = Record<string, unknown>;
+
+const DEEPEST = 16;
+const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
+const COMBINERS = ['anyOf', 'oneOf', 'allOf'];
+const PROPERTY_NAME = /^[\w.-]{1,64}$/;
+const NUMBERS = /^(min|max)(imum|Length|Items)$/;
+const MOST_PARTS = 2000;
+
+export const isSchema = (value: unknown): value is Schema =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+class Unfit extends Error {}
+
+function follow(reference: unknown, root: Schema): Schema {
+  const [start, ...steps] = String(reference).split('/');
+  const target = steps.reduce<unknown>((node, step) => (isSchema(node) ? node[step] : undefined), root);
+  if (start !== '#' || !isSchema(target)) throw new Unfit();
+  return target;
+}
+
+/** Keeps the keywords that all providers know, with references written out. The server checks the rest. */
+function simplify(root: Schema): Schema {
+  let parts = 0;
+  function visit(node: unknown, depth: number): Schema {
+    if (node === true || node === undefined) return {};
+    if (!isSchema(node) || depth > DEEPEST || ++parts > MOST_PARTS) throw new Unfit();
+    const inner = (child: unknown): Schema => visit(child, depth + 1);
+    const { $ref, ...own } = node;
+    if ($ref) return inner({ ...follow($ref, root), ...own });
+
+    const kept = ([key, value]: [string, unknown]): boolean =>
+      (NUMBERS.test(key) && typeof value === 'number') ||
+      (key === 'description' && typeof value === 'string') ||
+      (key === 'enum' && Array.isArray(value) && value.length > 0) ||
+      (key === 'additionalProperties' && value === true) ||
+      key === 'default' ||
+      key === 'type';
+    const schema = Object.fromEntries(Object.entries(node).filter(kept));
+    const types = [node.type ?? []].flat() as string[];
+    if (!types.every((type) => TYPES.includes(type))) throw new Unfit();
+    if ('const' in node) schema.enum = [node.const];
+    if (types.includes('array')) schema.items = inner(node.items);
+    if (isSchema(node.additionalProperties)) schema.additionalProperties = inner(node.additionalProperties);
+    if (isSchema(node.properties)) {
+      const entries = Object.entries(node.properties);
+      if (!entries.every(([name]) => PROPERTY_NAME.test(name))) throw new Unfit();
+      schema.properties = Object.fromEntries(entries.map(([name, child]) => [name, inner(child)]));
+      const required = [...new Set([node.required].flat())].filter((name) => entries.some(([key]) => key === name));
+      if (required.length > 0) schema.required = required;
+    }
+    for (const key of COMBINERS) if (Array.isArray(node[key]) && node[key].length > 0) schema[key] = node[key].map(inner);
+    return schema;
+  }
+  return visit(root, 0);
+}
+
+/** The root must be one object, so its alternatives are merged. What only some of them require becomes optional. */
+function flatten({ anyOf = [], oneOf = [], allOf = [], ...own }: Schema): Schema {
+  const choices = ([anyOf, oneOf].flat() as Schema[]).map(flatten);
+  const always = [own, ...(allOf as Schema[]).map(flatten)];
+  const requiredBy = (schema: Schema | undefined): string[] => (schema?.required ?? []) as string[];
+  const forms = new Map<string, Map<string, unknown>>();
+  for (const [name, form] of [...always, ...choices].flatMap(({ properties }) => Object.entries(properties ?? {}))) {
+    forms.set(name, (forms.get(name) ?? new Map()).set(JSON.stringify(form), form));
+  }
+  const properties = [...forms].map(([name, each]) => [
+    name,
+    each.size > 1 ? { anyOf: [...each.values()] } : [...each.values()][0],
+  ]);
+  const shared = requiredBy(choices[0]).filter((name) => choices.every((choice) => requiredBy(choice).includes(name)));
+  const required = [...new Set([...always.flatMap(requiredBy), ...shared])];
+  return {
+    type: 'object',
+    properties: Object.fromEntries(properties),
+    ...(required.length > 0 && { required }),
+    ...('additionalProperties' in own && { additionalProperties: own.additionalProperties }),
+  };
+}
+
+/** Undefined when it cannot be made plain: a loop of references, an unknown type, an odd property name. */
+export function plainSchema(schema: Schema): Schema | undefined {
+  try {
+    return flatten(simplify(schema));
+  } catch (error) {
+    if (error instanceof Unfit) return undefined;
+    throw error;
+  }
+}
