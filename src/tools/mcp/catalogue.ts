@@ -19,9 +19,7 @@ const listedTool = v.object({
   name: v.pipe(v.string(), v.nonEmpty()),
   description: v.fallback(v.string(), ''),
   inputSchema: v.nullish(
-    v.custom<Schema>(
-      (schema) => isSchema(schema) && (schema.type ?? 'object') === 'object' && fits(schema),
-    ),
+    v.custom<Schema>((schema) => isSchema(schema) && (schema.type ?? 'object') === 'object' && fits(schema)),
     {},
   ),
   annotations: v.fallback(v.object({ readOnlyHint: v.boolean() }), { readOnlyHint: false }),

@@ -97,7 +97,11 @@ export function createConnection(definition: Definition, root: string, listeners
     throw new Error(`it lists over ${MOST_TOOLS} tools or ${MOST_PAGES} pages`);
   }
 
-  function call({ original: name, schema }: McpTool, args: Record<string, unknown>, context: RunContext): Promise<CallToolResult> {
+  function call(
+    { original: name, schema }: McpTool,
+    args: Record<string, unknown>,
+    context: RunContext,
+  ): Promise<CallToolResult> {
     return client.callTool(
       { name, arguments: args },
       {
@@ -129,7 +133,10 @@ export function createConnection(definition: Definition, root: string, listeners
     async close() {
       isClosed = true;
       if (transport instanceof StreamableHTTPClientTransport) {
-        await settlesWithin(transport.terminateSession().catch(() => {}), FAREWELL_MS);
+        await settlesWithin(
+          transport.terminateSession().catch(() => {}),
+          FAREWELL_MS,
+        );
       }
       await transport?.close();
     },

@@ -58,7 +58,8 @@ function search(servers: Server[], query: string, limit: number): ToolResult {
   const lines = [
     ...shown.map(described),
     found.length === 0 && query && 'No tool matches those words.',
-    others.length > 0 && `Give a name as the query for its arguments: ${clip(namesOf(others), found.length ? 1000 : limit)}`,
+    others.length > 0 &&
+      `Give a name as the query for its arguments: ${clip(namesOf(others), found.length ? 1000 : limit)}`,
     ...servers.map(({ name, state, error, instructions }) => {
       if (state === 'ready') return name === query && instructions && `About ${name}: ${instructions}`;
       return `The server ${name} is ${state === 'starting' ? 'still starting. Search again later.' : `down: ${error}`}`;

@@ -5,10 +5,11 @@ import { createServer, type Server } from './server.ts';
 export type Hub = {
   /** Reads the files again, so that `mcp add`, `mcp remove` and `trust` take effect in a running session. */
   load(): Promise<{ servers: Server[]; skipped: SkippedEntry[] }>;
+  /** Tells the user of a server's problem, once. */
+  report(problem: { name: string; error?: string }): void;
   close(): Promise<void>;
 };
 
-/** `tell` is given each problem once, as a line for the user. */
 export function createHub(workspace: Workspace, tell: (text: string) => void): Hub {
   let known = new Map<string, Server>();
   const closing: Promise<void>[] = [];
@@ -26,6 +27,7 @@ export function createHub(workspace: Workspace, tell: (text: string) => void): H
   }
 
   return {
+    report,
     async load() {
       const { usable, skipped } = await loadMcpConfig(workspace);
       const entries = usable.map((entry): [string, Server] => {

@@ -19,7 +19,8 @@ const loginPath = (url: string): string => join(loginFolder(url), 'credentials.j
 
 function registered(login: Login): Login {
   const { client, tokens } = login;
-  for (const secret of [client?.client_secret, tokens?.access_token, tokens?.refresh_token]) registerSecret(secret ?? '');
+  for (const secret of [client?.client_secret, tokens?.access_token, tokens?.refresh_token])
+    registerSecret(secret ?? '');
   return login;
 }
 

@@ -42,8 +42,8 @@ function overviewOf(servers: Server[], direct: ToolSpec[]): string {
   const partial = servers.filter(({ tools }) => tools.length === 0 || tools.some(({ name }) => !offered.has(name)));
   const lines = partial.map(({ prefix, tools }) => {
     const names = tools.filter(({ name }) => !offered.has(name)).map(({ name }) => name.slice(prefix.length));
-    let room = OVERVIEW / partial.length - prefix.length;
-    const shown = names.filter((name) => (room -= name.length + 1) >= 0);
+    const room = Math.max(0, OVERVIEW / partial.length - prefix.length);
+    const shown = `${names.join(' ')} `.slice(0, room).split(' ').slice(0, -1).filter(Boolean);
     const more = names.length > shown.length ? ` (${names.length - shown.length} more)` : '';
     return `\n${prefix}*: ${shown.join(' ') || 'ask with query'}${more}`;
   });
@@ -65,6 +65,9 @@ export async function offeredTools(
   setTimeout(() => behind.map((server) => server.state === 'idle' && server.start()), 50).unref();
   const untried = servers.filter(({ cache, state }) => cache === 'none' && state === 'idle');
   await awaitServers(untried, signal, FIRST_WAIT_MS);
+  for (const { name } of untried.filter(({ state }) => state === 'starting')) {
+    hub.report({ name, error: 'it is still starting. Its tools can be used once it is ready.' });
+  }
   const direct = directSpecs(servers, window);
   return [...direct, finderTool(servers, overviewOf(servers, direct)).spec];
 }

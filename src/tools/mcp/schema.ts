@@ -14,7 +14,7 @@ export const isSchema = (value: unknown): value is Schema =>
 class Unfit extends Error {}
 
 function follow(reference: unknown, root: Schema): Schema {
-  const [start, ...steps] = String(reference).split('/');
+  const [start, ...steps] = typeof reference === 'string' ? reference.split('/') : [];
   const target = steps.reduce<unknown>((node, step) => (isSchema(node) ? node[step] : undefined), root);
   if (start !== '#' || !isSchema(target)) throw new Unfit();
   return target;
@@ -50,7 +50,8 @@ function simplify(root: Schema): Schema {
       const required = [...new Set([node.required].flat())].filter((name) => entries.some(([key]) => key === name));
       if (required.length > 0) schema.required = required;
     }
-    for (const key of COMBINERS) if (Array.isArray(node[key]) && node[key].length > 0) schema[key] = node[key].map(inner);
+    for (const key of COMBINERS)
+      if (Array.isArray(node[key]) && node[key].length > 0) schema[key] = node[key].map(inner);
     return schema;
   }
   return visit(root, 0);

@@ -30,7 +30,9 @@ function inheritedEnvironment(): Record<string, string> {
 
 /** The line that names the error, since a crash ends in a stack trace. */
 function lastWords(stderr: string): string {
-  const lines = maskSecrets(stderr).split('\n').filter((line) => line.trim());
+  const lines = maskSecrets(stderr)
+    .split('\n')
+    .filter((line) => line.trim());
   const line = lines.findLast((each) => /^\S*error\S*( \S+)?:/i.test(each)) ?? lines.at(-1);
   return line ? `: ${line.trim().slice(0, 300)}` : '';
 }

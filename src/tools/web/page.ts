@@ -33,7 +33,8 @@ async function textOf({ headers, bytes }: Answer, url: URL): Promise<string> {
 }
 
 function partOf(text: string, offset: number, length: number): ToolResult {
-  if (!text.trim()) return { text: 'The page has no text. It may need JavaScript, which is not run.', summary: 'empty' };
+  if (!text.trim())
+    return { text: 'The page has no text. It may need JavaScript, which is not run.', summary: 'empty' };
   if (offset >= text.length) throw new UserError('web', `The page has only ${text.length} characters.`);
   let part = text.slice(offset, offset + length);
   if (offset + part.length < text.length) {

@@ -1,5 +1,4 @@
-import { promisify } from 'node:util';
-import { brotliDecompress, unzip } from 'node:zlib';
+import { brotliDecompressSync, unzipSync } from 'node:zlib';
 import { errorCode, UserError } from '../../host/errors.ts';
 import { describeNetworkError, type HttpInit, type HttpResponse, httpFetch } from '../../host/http.ts';
 
@@ -22,7 +21,7 @@ async function bodyOf({ body, headers }: HttpResponse, url: URL): Promise<Buffer
   const bytes = Buffer.concat(chunks);
   const packing = headers.get('content-encoding')?.toLowerCase() ?? '';
   if (size === 0 || !/gzip|deflate|br/.test(packing)) return bytes;
-  return promisify(packing === 'br' ? brotliDecompress : unzip)(bytes, { maxOutputLength: LARGEST_BODY });
+  return (packing === 'br' ? brotliDecompressSync : unzipSync)(bytes, { maxOutputLength: LARGEST_BODY });
 }
 
 /** One request, within the limits of time and size. Redirects are left to the caller. */
