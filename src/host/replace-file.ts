@@ -14,11 +14,11 @@ export function replaceFile(path: string, bytes: Uint8Array, mode?: number): voi
   if (!old) fs.mkdirSync(dirname(target), { recursive: true });
 
   const draft = draftBeside(target);
-  const wholeCopy = draft.replace(/tmp$/, 'saved');
+  const wholeCopy = draftBeside(target, 'saved');
   try {
     if (writeDraft(draft, bytes, old, mode ?? old?.mode)) fs.renameSync(draft, target);
     else {
-      // A kill in the middle of this leaves the only whole copy, so it gets a name that is never cleared away.
+      // After a kill in the middle of this, the draft is the only whole copy.
       if (fs.existsSync(draft)) fs.renameSync(draft, wholeCopy);
       overwrite(target, bytes, mode);
     }
@@ -29,9 +29,9 @@ export function replaceFile(path: string, bytes: Uint8Array, mode?: number): voi
   }
 }
 
-/** An unused name in the same folder, so that a rename never crosses file systems. */
-export function draftBeside(path: string): string {
-  return join(dirname(path), `.devstation-${Math.random().toString(36).slice(2)}.tmp`);
+/** An unused name in the same folder, so that a rename never crosses file systems. `saved` is for an only copy. */
+export function draftBeside(path: string, kind: 'tmp' | 'saved' = 'tmp'): string {
+  return join(dirname(path), `.devstation-${Math.random().toString(36).slice(2)}.${kind}`);
 }
 
 /** Clears away what a kill left while `path` was being replaced. */

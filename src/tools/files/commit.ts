@@ -21,7 +21,7 @@ export function commit(drafts: Draft[]): void {
   try {
     for (const draft of drafts) {
       if (!draft.before || (draft.after && !draft.movedFrom && !sources.has(draft))) continue;
-      const aside = draftBeside(draft.path);
+      const aside = draftBeside(draft.path, 'saved');
       rename(draft.path, aside);
       asides.set(draft, aside);
     }
