@@ -99,10 +99,10 @@ export async function locateModel(situation: Situation, typed: string): Promise<
   if (isListed(models, model)) return { provider, model };
   const maker = situation.providers.find((each) => each === makerOf(typed) && each !== provider);
   if (maker && !splitFullName(typed)) return locateModel(situation, fullName({ provider: maker, model }));
-  if (!takesKey(provider)) throw await unknownModel(address, model, models);
+  if (!takesKey(provider)) throw unknownModel(address, model, models);
   // Aliases and previews are often missing from the list, so the server has the last word.
-  await tryModel(address, model, signal).catch(async (error) => {
-    throw error instanceof UnknownModel ? await unknownModel(address, model, models) : error;
+  await tryModel(address, model, signal).catch((error) => {
+    throw error instanceof UnknownModel ? unknownModel(address, model, models) : error;
   });
   return { provider, model };
 }

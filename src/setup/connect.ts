@@ -98,7 +98,7 @@ async function check(context: CommandContext, address: Address, model: string): 
   }
   // A request would load the whole model into memory.
   const models = await listModels(address, context.signal);
-  if (!isListed(models, model)) throw await unknownModel(address, model, models);
+  if (!isListed(models, model)) throw unknownModel(address, model, models);
 }
 
 export async function connectTo(

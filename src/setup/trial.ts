@@ -1,4 +1,5 @@
 // Checks that come before anything is stored or switched.
+import { nearestName } from '../command/find.ts';
 import { errorCode, UserError } from '../host/errors.ts';
 import type { Address } from '../providers/address.ts';
 import { PATIENCE } from '../providers/endpoint.ts';
@@ -9,6 +10,7 @@ import { modelAt } from '../providers/resolve.ts';
 /** Enough for a local server to load its model. */
 export const CHECK_IDLE_SECONDS = 90;
 
+const MOST_NAMED = 5;
 const TRIAL = {
   system: 'Answer in one word.',
   tools: [],
@@ -35,12 +37,16 @@ export function listIfOffered(address: Address, signal: AbortSignal): Promise<Li
 export const isListed = (models: ListedModel[] | undefined, wanted: string): boolean =>
   models?.some(({ name }) => name === wanted || name === `${wanted}:latest`) ?? false;
 
-export async function unknownModel({ baseUrl }: Address, name: string, models: ListedModel[]): Promise<UserError> {
+function adviceOn(name: string, names: string[]): string {
+  if (names.length === 0) return 'It lists none, so download or load one first.';
+  const holding = names.filter((each) => each.includes(name.toLowerCase())).slice(0, MOST_NAMED);
+  const near = holding.join(', ') || nearestName(names, name);
+  if (near) return `Did you mean ${near}?`;
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+  return `It offers ${names.slice(0, MOST_NAMED).join(', ')}${more}.`;
+}
+
+export function unknownModel({ baseUrl }: Address, name: string, models: ListedModel[]): UserError {
   const names = models.map((model) => model.name);
-  const { default: fuzzysort } = await import('fuzzysort');
-  const near = fuzzysort.go(name, names, { limit: 5 }).map(({ target }) => target);
-  const offer = near.length > 0 ? `Did you mean ${near.join(', ')}?` : `It offers ${names.slice(0, 5).join(', ')}`;
-  const more = near.length > 0 ? '' : names.length > 5 ? ` and ${names.length - 5} more.` : '.';
-  const advice = names.length > 0 ? offer + more : 'It lists none, so download or load one first.';
-  return new UserError('provider', `${new URL(baseUrl).host} has no model "${name}". ${advice}`);
+  return new UserError('provider', `${new URL(baseUrl).host} has no model "${name}". ${adviceOn(name, names)}`);
 }
