@@ -1,7 +1,8 @@
 // Runs the calls of one reply: prepare, gate, journal the start, run, journal the result.
+import { dirname } from 'node:path';
 import { clip } from '../host/clip.ts';
 import { describeError, UserError } from '../host/errors.ts';
-import { removeDraftsBeside } from '../host/replace-file.ts';
+import { removeDraftsIn } from '../host/replace-file.ts';
 import type { ToolResult } from '../journal/events.ts';
 import type { ToolCall } from '../journal/messages.ts';
 import type { Effect } from '../policy/effects.ts';
@@ -106,7 +107,7 @@ export async function runPendingCalls(runtime: Runtime, repeats: RepeatGuard, si
 /** Gives every open call a result without running it. One that had started is never run again. */
 export function closePendingCalls(runtime: Runtime, why: string): void {
   for (const { call, started } of [...runtime.conversation.pending]) {
-    for (const path of started?.writes ?? []) removeDraftsBeside(path);
+    for (const path of started?.writes ?? []) removeDraftsIn(dirname(path));
     const result = started
       ? { text: 'Outcome unknown: devstation stopped while this ran. Check what it did before you repeat it.' }
       : { text: `Not run: ${why}.` };

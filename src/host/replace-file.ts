@@ -34,9 +34,8 @@ export function draftBeside(path: string, kind: 'tmp' | 'saved' = 'tmp'): string
   return join(dirname(path), `.devstation-${Math.random().toString(36).slice(2)}.${kind}`);
 }
 
-/** Clears away what a kill left while `path` was being replaced. */
-export function removeDraftsBeside(path: string): void {
-  const folder = dirname(path);
+/** Clears away what a kill left while a file in this folder was being replaced. */
+export function removeDraftsIn(folder: string): void {
   if (!fs.existsSync(folder)) return;
   for (const name of fs.readdirSync(folder)) if (/^\.devstation-\w+\.tmp$/.test(name)) fs.rmSync(join(folder, name));
 }

@@ -1,16 +1,13 @@
-import { chmodSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { chmodSync, mkdirSync, renameSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
-import { draftBeside, replaceFile } from '../../host/replace-file.ts';
+import { draftBeside, removeDraftsIn, replaceFile } from '../../host/replace-file.ts';
 import { capture, isSameInode, statOf } from './capture.ts';
 import { ABSENT, type Change, type Content, isSame } from './content.ts';
 import { obstacleAbove } from './plan.ts';
 import { isInReach } from './reach.ts';
 import type { Store } from './store.ts';
-
-/** As `draftBeside` names them. */
-const DRAFT = /^\.devstation-[0-9a-z]+\.tmp$/;
 
 /** Carries out a plan's steps, which are sorted by path. Each file is replaced in one move. */
 export function applySteps(workspace: Workspace, store: Store, steps: Change[]): void {
@@ -46,8 +43,7 @@ export async function removeDrafts(workspace: Workspace, steps: Change[]): Promi
   for (const { path } of steps)
     if (await isInReach(workspace, path)) folders.add(dirname(resolve(workspace.root, path)));
   for (const folder of folders) {
-    if (!statOf(folder)?.isDirectory() || obstacleAbove(workspace, folder)) continue;
-    for (const name of readdirSync(folder)) if (DRAFT.test(name)) rmSync(join(folder, name), { force: true });
+    if (statOf(folder)?.isDirectory() && !obstacleAbove(workspace, folder)) removeDraftsIn(folder);
   }
 }
 
