@@ -138,6 +138,13 @@ export const commands: Command[] = [
       summary: "List the model's tools and what would ask",
       flags: TURN_FLAGS.filter(({ name }) => ['yes', 'plan', 'no-sandbox'].includes(name)),
     },
+    {
+      name: 'mcp',
+      args: '[add|remove|login|logout] [name] [command|url…]',
+      completes: ['add', 'remove', 'login', 'logout'],
+      summary: 'List MCP servers and their tools, or add one',
+      flags: [{ name: 'project', summary: "Use the project's file, not your own" }],
+    },
   ]),
   ...group('Set-up', [
     {

@@ -35,6 +35,13 @@ function examplesFor(tool: string, { root, cwd }: Workspace): Example[] {
   if (tool === 'edit' || tool === 'write') return files('write');
   if (tool === 'remember') return [['always', [{ kind: 'note', path: join(root, '.devstation', 'memory.md') }]]];
   if (tool === 'shell') return SAMPLE_COMMANDS.map((command) => [command, [{ kind: 'command', command, cwd }]]);
+  if (tool === 'web') {
+    return [
+      ['searches, named hosts', [{ kind: 'fetch', url: 'https://example.com', named: true, isPrivate: false }]],
+      ['other hosts', [{ kind: 'fetch', url: 'https://example.com', named: false, isPrivate: false }]],
+      ['private addresses', [{ kind: 'fetch', url: 'http://localhost', named: true, isPrivate: true }]],
+    ];
+  }
   return [['always', []]];
 }
 

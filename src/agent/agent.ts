@@ -10,6 +10,7 @@ import { createTally } from '../workspace/stats-record.ts';
 import { assemble } from './assemble.ts';
 import type { Extension } from './extension.ts';
 import type { Approver } from './gate.ts';
+import type { Mcp } from './mcp.ts';
 import { createModelChooser, type ModelWishes } from './model-choice.ts';
 import type { Runtime } from './runtime.ts';
 import { requestTokens } from './size.ts';
@@ -36,6 +37,7 @@ export type Agent = {
   readonly conversation: Readonly<Conversation>;
   /** The allow rules that `always` answers have added. */
   readonly grants: string[];
+  readonly mcp: Mcp;
   /** Listeners run after `conversation` has taken the event in. Returns the way to stop listening. */
   subscribe(listener: (event: AgentEvent) => void): () => void;
   /** Without input it carries on where the conversation stopped. Failures end the turn and are in the receipt. */
@@ -85,6 +87,7 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
   return {
     conversation,
     grants: parts.grants,
+    mcp: parts.mcp,
     record,
     setMode,
     subscribe(listener) {

@@ -11,10 +11,11 @@ import { checkpointing } from './checkpointing.ts';
 import { type Approver, createGate } from './gate.ts';
 import { hooks } from './hooks.ts';
 import { localInstructions } from './knowledge.ts';
+import { createMcp } from './mcp.ts';
 import type { Runtime } from './runtime.ts';
 
 type Base = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record' | 'emit'>;
-type Parts = Pick<Runtime, 'shell' | 'budget' | 'steering' | 'extensions'> & {
+type Parts = Pick<Runtime, 'shell' | 'mcp' | 'budget' | 'steering' | 'extensions'> & {
   grants: string[];
   runtimeFor(model: Model, fallBack: Runtime['fallBack']): Runtime;
   close(): Promise<void>;
@@ -25,6 +26,7 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
   let started: Promise<Shell> | undefined;
   let saidUnsandboxed = false;
   const grants: string[] = [];
+  const mcp = createMcp(base);
   const turnGrants: string[] = [];
 
   function shell(): Promise<Shell> {
@@ -59,13 +61,14 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
   const shared = {
     ...base,
     shell,
+    mcp,
     budget: createBudget(settings.budget, carriedFrom(conversation.turn).usd),
     gate: createGate({ judge, grants, record, approver }),
     turnGrants,
     steering: [] as UserInput[],
     // Hooks come first, so that a checkpoint counts what a formatter did as part of the edit.
     extensions: [hooks({ ...base, shell }), localInstructions(base), checkpointing(base)],
-    findTool: async (name: string) => findBuiltInTool(name),
+    findTool: async (name: string) => findBuiltInTool(name) ?? mcp.findTool(name),
   };
 
   return {
@@ -80,6 +83,6 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
       };
       return runtime;
     },
-    close: async () => (await started)?.close(),
+    close: async () => void (await Promise.all([mcp.close(), started?.then((each) => each.close())])),
   };
 }

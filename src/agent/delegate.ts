@@ -43,6 +43,8 @@ export async function runHelper(
   record({ type: 'context.set', system: systemText(parent.workspace, sections, HELPER_CONDUCT), tools });
   record({ type: 'turn.started', turn: 1, front: 'run' });
   record({ type: 'user.message', text: task });
+  // The model wrote the task, so it names no host.
+  conversation.hosts = new Set(parent.conversation.hosts);
   await work(helper, signal).catch((error) => {
     throw new UserError('helper', `The helper did not finish. ${describeError(error).message}`);
   });

@@ -2,7 +2,11 @@ import { setContext } from './context.ts';
 import type { Runtime } from './runtime.ts';
 
 /** Runs `request`, and once more with the fallback model if the first is out of quota or down. */
-export async function withFallback<Result>(runtime: Runtime, request: () => Promise<Result>): Promise<Result> {
+export async function withFallback<Result>(
+  runtime: Runtime,
+  signal: AbortSignal,
+  request: () => Promise<Result>,
+): Promise<Result> {
   const { model, conversation } = runtime;
   try {
     return await request();
@@ -11,7 +15,7 @@ export async function withFallback<Result>(runtime: Runtime, request: () => Prom
     if (!standIn) throw error;
     runtime.model = standIn;
     // A helper has no edit tool to exchange.
-    if (conversation.context?.tools.some(({ name }) => name === model.editTool)) await setContext(runtime);
+    if (conversation.context?.tools.some(({ name }) => name === model.editTool)) await setContext(runtime, signal);
     return request();
   }
 }

@@ -43,9 +43,15 @@ export function hooks({ workspace, settings, conversation, record, shell }: Host
   return {
     coversHelpers: true,
     async beforeTool({ call, prepared }, signal) {
-      for (const hook of await matching(settings.hooks.beforeTool, call.name)) {
-        const facts = { tool: call.name, subject: prepared.subject, arguments: argumentsOf(call) };
-        const { exitCode, output, problem } = await run(hook, facts, signal, { DEVSTATION_TOOL: call.name });
+      // A tool that is called through `mcp` meets the same hooks as under its own name.
+      const tool = prepared.effects.find((effect) => effect.kind === 'mcp')?.tool ?? call.name;
+      for (const hook of await matching(settings.hooks.beforeTool, tool)) {
+        const facts = {
+          tool,
+          subject: prepared.subject,
+          arguments: tool === call.name ? argumentsOf(call) : (argumentsOf(call).arguments ?? {}),
+        };
+        const { exitCode, output, problem } = await run(hook, facts, signal, { DEVSTATION_TOOL: tool });
         if (exitCode === REFUSES)
           throw new UserError('refused', `Refused by the user's hook: ${output || hook.command}`);
         if (!problem) continue;

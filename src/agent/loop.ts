@@ -54,7 +54,7 @@ export async function work(runtime: Runtime, signal: AbortSignal): Promise<void>
     deliverSteering(runtime);
     tellMode(runtime);
 
-    const reply = await withFallback(runtime, () => requestReply(runtime, signal));
+    const reply = await withFallback(runtime, signal, () => requestReply(runtime, signal));
     if (reply.stop !== 'interrupted' || reply.text) record({ type: 'assistant.message', ...reply });
     signal.throwIfAborted();
     if (reply.stop === 'refusal')

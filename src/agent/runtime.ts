@@ -5,6 +5,7 @@ import type { Tool, ToolContext } from '../tools/tool.ts';
 import type { Budget } from './budget.ts';
 import type { Extension } from './extension.ts';
 import type { Gate } from './gate.ts';
+import type { Mcp } from './mcp.ts';
 
 /** What the loop works with, for the conversation itself or for a helper. */
 export type Runtime = Omit<ToolContext, 'outputLimit'> & {
@@ -15,6 +16,7 @@ export type Runtime = Omit<ToolContext, 'outputLimit'> & {
   fallBack(failed: Model, error: unknown): Promise<Model | undefined>;
   budget: Budget;
   gate: Gate;
+  mcp: Mcp;
   /** Allow rules that end with the turn: a skill's `allowed-tools`. */
   turnGrants: string[];
   extensions: Extension[];

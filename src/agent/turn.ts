@@ -50,7 +50,7 @@ export async function runTurn(
   begin(runtime, front, input);
   let ending: Ending = { type: 'turn.ended', outcome: 'done' };
   try {
-    await setContext(runtime);
+    await setContext(runtime, signal);
     if (input?.text.startsWith('/'))
       await (await import('./knowledge-skill.ts')).applySkill(runtime, input.text, signal);
     await work(runtime, signal);

@@ -59,6 +59,8 @@ export type Conversation = History & {
   /** Absolute path to the fingerprint of the file as the model last knew it. */
   seen: Map<string, string>;
   changedFiles: Set<string>;
+  /** Hosts that the user or a search result named. */
+  hosts: Set<string>;
   /** The latest turn. */
   turn?: Turn;
   usage: Usage;
@@ -85,6 +87,7 @@ export function emptyConversation(id: string): Conversation {
     held: [],
     seen: new Map(),
     changedFiles: new Set(),
+    hosts: new Set(),
     usage: NO_USAGE,
     marks: new Map(),
     rewinds: [],

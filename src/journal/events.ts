@@ -37,6 +37,8 @@ export type ToolResult = {
   plan?: PlanItem[];
   /** Absolute path to a fingerprint of the file as the model now knows it. */
   seen?: Record<string, string>;
+  /** Hosts whose pages may be read unasked from now on. */
+  hosts?: string[];
 };
 
 export type ApprovalRequest = {

@@ -2,6 +2,7 @@ import type { Conversation } from './conversation.ts';
 import type { JournalEvent } from './events.ts';
 import { foldHistory } from './fold-history.ts';
 import { foldTurn } from './fold-turn.ts';
+import { hostsIn } from './hosts.ts';
 import { addUsage } from './usage.ts';
 
 export type { CommandRun, Conversation, Turn } from './conversation.ts';
@@ -20,6 +21,7 @@ export function fold(conversation: Conversation, event: JournalEvent): void {
   conversation.updatedAt = event.ts;
   foldHistory(conversation, event);
   foldTurn(conversation, event);
+  if ('hosts' in event) for (const host of event.hosts ?? []) conversation.hosts.add(host);
   switch (event.type) {
     case 'model.changed': {
       const { type, ts, ...model } = event;
@@ -37,6 +39,7 @@ export function fold(conversation: Conversation, event: JournalEvent): void {
       break;
     case 'user.message':
       conversation.title ||= titleFrom(event.text);
+      for (const host of hostsIn(event.text)) conversation.hosts.add(host);
       break;
     case 'assistant.message':
     case 'usage.added':

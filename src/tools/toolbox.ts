@@ -8,6 +8,7 @@ import { rememberTool } from './remember.ts';
 import { searchTool } from './search.ts';
 import { shellTool } from './shell.ts';
 import type { Tool } from './tool.ts';
+import { webTool } from './web.ts';
 import { writeTool } from './write.ts';
 
 const TOOLS = [
@@ -18,6 +19,7 @@ const TOOLS = [
   writeTool,
   shellTool,
   planTool,
+  webTool,
   rememberTool,
   delegateTool,
 ];

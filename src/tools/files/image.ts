@@ -9,7 +9,7 @@ const LARGEST_IMAGE = 3_750_000;
 const LONGEST_SIDE = 8_000;
 
 const FORMATS: Record<string, { mediaType: string; isComplete(bytes: Buffer): boolean }> = {
-  png: { mediaType: 'image/png', isComplete: hasSoundChunks },
+  png: { mediaType: 'image/png', isComplete: (bytes) => Boolean(soundPng(bytes)) },
   jpg: {
     mediaType: 'image/jpeg',
     isComplete: (bytes) => bytes.lastIndexOf('ffd9', undefined, 'hex') > bytes.lastIndexOf('ffda', undefined, 'hex'),
@@ -31,7 +31,9 @@ export function readImage(name: string, bytes: Buffer, size: number): ToolResult
   if (Math.max(width, height) > LONGEST_SIDE) {
     throw new UserError('image', `${name} is ${pixels}, over the limit of ${LONGEST_SIDE} pixels a side. ${shrink}`);
   }
-  const images = [{ mediaType: format.mediaType, data: bytes.toString('base64') }];
+  const images = [
+    { mediaType: format.mediaType, data: ((type === 'png' && soundPng(bytes)) || bytes).toString('base64') },
+  ];
   return { text: `${name} is an image, ${pixels}.`, summary: `image, ${pixels}`, images };
 }
 
@@ -43,12 +45,17 @@ function measure(bytes: Buffer): ReturnType<typeof imageMeta> | undefined {
   }
 }
 
-function hasSoundChunks(png: Buffer): boolean {
+/** Viewers pass over a damaged optional chunk, such as a colour profile, so real files have them. It is left out. */
+function soundPng(png: Buffer): Buffer | undefined {
+  const kept = [png.subarray(0, 8)];
   for (let at = 8; at + 12 <= png.length; ) {
     const end = at + 8 + png.readUInt32BE(at);
-    if (end + 4 > png.length || crc32(png.subarray(at + 4, end)) !== png.readUInt32BE(end)) return false;
-    if (png.toString('latin1', at + 4, at + 8) === 'IEND') return true;
+    if (end + 4 > png.length) return undefined;
+    const name = png.toString('latin1', at + 4, at + 8);
+    if (crc32(png.subarray(at + 4, end)) === png.readUInt32BE(end)) kept.push(png.subarray(at, end + 4));
+    else if (!/^[a-z]/.test(name)) return undefined;
+    if (name === 'IEND') return Buffer.concat(kept);
     at = end + 4;
   }
-  return false;
+  return undefined;
 }
