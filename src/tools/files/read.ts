@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { detectCodec } from '../../editing/encoding.ts';
+import { toLf } from '../../editing/line-endings.ts';
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
 import type { ToolResult } from '../../journal/events.ts';
@@ -61,7 +62,7 @@ export async function readTarget(workspace: Workspace, target: Target, request: 
     };
     const isFirstLook = isWhole && request.offset === undefined && !request.limit;
     const outline = isFirstLook
-      ? await outlineIfLarge(target, () => codec.decode(head), size, request.outputLimit)
+      ? await outlineIfLarge(target, () => toLf(codec.decode(head).replace(/^\ufeff/, '')), size, request.outputLimit)
       : '';
     const page = await pageOf(pieces, { ...request, outputLimit: request.outputLimit - outline.length }, isWhole);
     const result = present(

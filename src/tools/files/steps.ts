@@ -1,4 +1,5 @@
 import { hunksOf } from '../../editing/hunks.ts';
+import { toLf } from '../../editing/line-endings.ts';
 import { UserError } from '../../host/errors.ts';
 import { displayPath, type Workspace } from '../../host/paths.ts';
 import type { ToolResult } from '../../journal/events.ts';
@@ -52,7 +53,7 @@ async function withSyntaxNotes(result: ToolResult, drafts: Draft[]): Promise<Too
   const notes: string[] = [];
   for (const draft of drafts.filter(isChanged)) {
     const before = (draft.movedFrom ?? draft).before?.file?.text ?? '';
-    const note = draft.after?.file && (await syntaxNote(draft, before, draft.after.file.text));
+    const note = draft.after?.file && (await syntaxNote(draft, toLf(before), toLf(draft.after.file.text)));
     if (note) notes.push(note);
   }
   return { ...result, text: [result.text, ...notes].join('\n') };

@@ -1,4 +1,3 @@
-import { synonymsOf } from './synonyms.ts';
 import { symbolOf, termOf, termsOf } from './terms.ts';
 
 const MOST_WORDS = 32;
@@ -31,7 +30,6 @@ export function parseQuestion(question: string): Wanted[] {
   for (const word of words) {
     for (const term of termsOf(word).slice(0, MOST_WORDS)) want(term, term === termOf(word) ? 1 : 0.5);
     if (words.length === 1 || /_|.[A-Z][a-z]|[a-z][A-Z]/.test(word)) want(symbolOf(word), 1, true);
-    for (const term of synonymsOf(termOf(word))) want(term, 0.5);
     // Stems keep their prefixes: retry, decompress, unpack.
     for (const prefix of ['re', 'de', 'un']) want(termOf(prefix + word), 0.4);
   }

@@ -1,5 +1,6 @@
 import { closeSync, constants, lstatSync, openSync, readFileSync } from 'node:fs';
 import { detectCodec } from '../../editing/encoding.ts';
+import { toLf } from '../../editing/line-endings.ts';
 import { errorCode } from '../../host/errors.ts';
 
 const LARGEST_FILE = 4 * 2 ** 20;
@@ -33,7 +34,7 @@ export function stampOf(root: string, path: string): number | undefined {
 /** Empty for a file that is binary, minified, unreadable or gone. */
 export async function readSource(root: string, path: string): Promise<string> {
   const bytes = bytesAt(`${root}/${path}`);
-  const text = (await detectCodec(bytes))?.decode(bytes).replace(/^\ufeff/, '') ?? '';
+  const text = toLf((await detectCodec(bytes))?.decode(bytes).replace(/^\ufeff/, '') ?? '');
   let lines = 0;
   for (let at = 0; lines * MINIFIED_LINE < text.length - 10 * MINIFIED_LINE; lines++) {
     at = text.indexOf('\n', at) + 1;

@@ -27,8 +27,16 @@ export type Part = { segment: Segment; isLive: boolean[] };
 /** `updated` counts the files that were new or had changed. */
 export type Index = { parts: Part[]; files: number; updated: number; wasDamaged: boolean };
 
-/** Brings the index up to date and lends it to `use`. */
-export async function withIndex<Result>(request: UpdateRequest, use: (index: Index) => Result): Promise<Result> {
+let latest: Promise<unknown> = Promise.resolve();
+
+/** Brings the index up to date and lends it to `use`. Calls take turns, so parallel queries share one build. */
+export function withIndex<Result>(request: UpdateRequest, use: (index: Index) => Result): Promise<Result> {
+  const result = latest.then(() => updateAndUse(request, use));
+  latest = Promise.allSettled([result]);
+  return result;
+}
+
+async function updateAndUse<Result>(request: UpdateRequest, use: (index: Index) => Result): Promise<Result> {
   const { workspace, signal } = request;
   const pause = pacer(signal);
   const listed = await listFiles(workspace.root, signal);
