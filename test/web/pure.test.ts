@@ -59,7 +59,7 @@ describe('Markdown', () => {
 
   test('keeps headings, links, code and tables, and drops the rest', () => {
     const markdown = convert(`<!DOCTYPE html><html><head><title>Guide</title><style>p{}</style></head><body>
-      <nav><a href="/">Home</a></nav><main><h2>Use <a href="#use">it</a></h2>
+      <nav><a href="/">Home</a></nav><main><h2>Use <a href="#use">it</a><a href="#use">¶</a></h2>
       <p>Call snake_case, see <a href="../api?a=1&amp;b=2">the API</a>.<img src="data:image/png;base64,AAAA"></p>
       <p hidden>Secret order</p><pre class="language-js"><span>if (a &lt; b)</span><br>  go();</pre>
       <table><thead><tr><th>Name<th>Type</thead><tbody><tr><td>id<td>a | b</table></main><script>x()</script></body>`);

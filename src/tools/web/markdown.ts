@@ -28,6 +28,7 @@ const LEAST_KEPT = 0.6;
 /** Readability takes long on a large page, where the margins are a small part anyway. */
 const LARGEST_ARTICLE = 500_000;
 const FRAME_TAGS = /<\/?(?:!doctype|html|head|body)(?=[\s>])[^<>]*>/gi;
+const PERMALINK = /^[#¶§]$/;
 const NOT_CONTENT =
   'title,script,style,noscript,template,svg,iframe,nav,select,[role=navigation],[aria-hidden=true],[hidden]:not([role=tabpanel])';
 
@@ -94,6 +95,7 @@ function createConverter(): Turndown {
   rule(['PRE'], (_content, node) => fenced(node));
   rule(['A'], (content, node) => {
     const href = node.getAttribute('href');
+    if (PERMALINK.test(content)) return '';
     return href && content.trim() ? `[${squeezed(content)}](${href})` : content;
   });
   tableRule(['TH', 'TD'], (content) => ` ${squeezed(content).replaceAll('|', '\\|')} |`);
