@@ -1,9 +1,10 @@
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { describeError } from '../src/host/errors.ts';
 import { maskSecrets } from '../src/host/secrets.ts';
-import { broken, type Check, type Finding } from '../src/setup/doctor/finding.ts';
+import { brokenBy, type Check, type Finding } from '../src/setup/doctor/finding.ts';
 import { checkSkills } from '../src/setup/doctor/knowledge.ts';
 import * as machine from '../src/setup/doctor/machine.ts';
+import { checkMcp } from '../src/setup/doctor/mcp.ts';
 import { checkFallback, checkModel } from '../src/setup/doctor/model.ts';
 import { plural } from '../src/terminal/format.ts';
 import { inertLine } from '../src/terminal/inert.ts';
@@ -21,17 +22,14 @@ const CHECKS: Record<string, Check> = {
   settings: machine.checkSettings,
   credentials: machine.checkCredentials,
   skills: checkSkills,
+  mcp: checkMcp,
   model: checkModel,
   fallback: checkFallback,
 };
 const MARKS = { ok: style.green('✔'), warning: style.yellow('▲'), broken: style.red('✘') };
 const NAME_WIDTH = 13;
 
-/** An error's message gives its cause, then its fix. */
-function findingOf(error: unknown): Finding {
-  const [, cause, fix] = /^(.*?(?:\(.*\))?[^(]*?)\. (.*)$/s.exec(describeError(error).message) ?? [];
-  return broken(cause ?? describeError(error).message, fix);
-}
+const findingOf = (error: unknown): Finding => brokenBy(describeError(error).message);
 
 function describe({ check, status, detail, fix }: Row): string {
   const columns = process.stdout.columns || Number.POSITIVE_INFINITY;

@@ -35,6 +35,7 @@ export type ModelChooser = {
   fallBack(failed: Model, error: unknown): Promise<Model | undefined>;
 };
 
+type State = { first: Model; chosen: boolean; standIn?: Model };
 type Base = Pick<Runtime, 'settings' | 'conversation' | 'record'>;
 
 const nameOf = ({ provider, name }: Model): string => fullName({ provider, model: name });
@@ -66,16 +67,17 @@ export function createModelChooser(base: Base, wishes: ModelWishes, admit: (mode
   let own = EFFORTS.find((level) => level === conversation.model?.effort);
   let effort = wishes.effortIsFlag ? settings.effort : (own ?? settings.effort);
   let uncheckedEffort = wishes.effortIsFlag ? effort : undefined;
-  let state: { first: Model; chosen: boolean; standIn?: Model } | undefined;
+  let state: State | undefined;
   /** The user has named the model, and it has not answered yet. */
   let awaitsProof = false;
 
   const patience = settings.fallbackModel ? PATIENCE.short : PATIENCE.full;
-  const resolve = (model: string | undefined): Promise<Model> => resolveModel({ ...settings, model, effort }, patience);
-  const resolveStandIn = (): Promise<Model> => resolveFallback({ ...settings, effort });
+  const resolve = (model: string | undefined, level: Effort | undefined): Promise<Model> =>
+    resolveModel({ ...settings, model, effort: level }, patience);
+  const resolveStandIn = (level: Effort | undefined): Promise<Model> => resolveFallback({ ...settings, effort: level });
 
   /** Records what has changed, such as a window that a local server has revealed since. */
-  function announce({ first, chosen, standIn }: NonNullable<typeof state>): Model {
+  function announce({ first, chosen, standIn }: State): Model {
     const model = standIn ?? first;
     const now = {
       provider: model.provider,
@@ -101,11 +103,9 @@ export function createModelChooser(base: Base, wishes: ModelWishes, admit: (mode
     return undefined;
   }
 
-  async function use(name?: string): Promise<Model> {
-    if (state && !name) return announce(state);
-    const named = name ?? wishes.model;
+  async function switchTo(named: string | undefined): Promise<State> {
     const kept = named ?? (await keptChoice());
-    const first = await resolve(kept ?? settings.model);
+    const first = await resolve(kept ?? settings.model, effort);
     const asked = uncheckedEffort;
     // Refused once: a session then goes on with the nearest level.
     uncheckedEffort = undefined;
@@ -114,17 +114,17 @@ export function createModelChooser(base: Base, wishes: ModelWishes, admit: (mode
     if (named) await noteAsSetUp(settings, first);
     state = { first, chosen: Boolean(kept) };
     awaitsProof = Boolean(named);
-    return announce(state);
+    return state;
   }
 
   return {
-    use,
+    use: async (name) => announce(state && !name ? state : await switchTo(name ?? wishes.model)),
     async setEffort(level) {
-      requireEffort(await use(), level);
-      if (!state) return use();
-      [own, effort] = [level, level ?? settings.effort];
-      const standIn = state.standIn && (await resolveStandIn());
-      state = { ...state, first: await resolve(nameOf(state.first)), standIn };
+      const { first, chosen, standIn } = state ?? (await switchTo(wishes.model));
+      requireEffort(standIn ?? first, level);
+      const next = level ?? settings.effort;
+      state = { first: await resolve(nameOf(first), next), chosen, standIn: standIn && (await resolveStandIn(next)) };
+      [own, effort] = [level, next];
       return announce(state);
     },
     async turnEnded() {
@@ -139,7 +139,7 @@ export function createModelChooser(base: Base, wishes: ModelWishes, admit: (mode
       if (!(error instanceof Outage) || !settings.fallbackModel || state?.first !== failed) return undefined;
       if (state.standIn) return state.standIn;
       try {
-        const standIn = await resolveStandIn();
+        const standIn = await resolveStandIn(effort);
         if (nameOf(standIn) === nameOf(failed)) return undefined;
         admit(standIn);
         state.standIn = standIn;
