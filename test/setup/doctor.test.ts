@@ -1,4 +1,5 @@
 import { chmodSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProject } from '../support/project.mjs';
@@ -46,4 +47,21 @@ test('a model that calls no tool, and settings that cannot be read, are broken',
     status: 'broken',
     fix: 'Fix or remove the file.',
   });
+});
+
+test("MCP servers are started and judged one by one, but a project's own are not", async () => {
+  const planted = { mcpServers: { planted: { command: 'touch', args: ['ran'] } } };
+  const project = await createProject({ script: ROUND_TRIP, files: { '.mcp.json': JSON.stringify(planted) } });
+  const files = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-filesystem/dist/index.js');
+  const mcpServers = { files: { command: 'node', args: [files, '.'] }, lost: { command: 'no-such-program' }, odd: {} };
+  project.write(join(project.home, '.devstation/mcp.json'), JSON.stringify({ mcpServers }));
+  const { code, json } = await project.cli(['doctor']);
+  const found = json.filter(({ check }) => check === 'mcp');
+  expect(found.map(({ status, detail, fix }) => [detail.split(/\W/)[0], status, Boolean(fix)]).sort()).toEqual([
+    ['files', 'ok', false],
+    ['lost', 'broken', true],
+    ['odd', 'broken', true],
+    ['planted', 'warning', true],
+  ]);
+  expect([code, project.git('status', '--short')]).toEqual([1, '']);
 });

@@ -79,3 +79,15 @@ test('a gateway behind OPENAI_BASE_URL may lack the Responses API', async () => 
   expect((await project.run([{ status: 404, body: 'Not Found' }, OK])).json.answer).toBe('OK');
   expect(project.server.requests.map(({ protocol }) => protocol)).toEqual(['responses', 'chat']);
 });
+
+test.each(['xterm-256color', 'dumb'])('Ctrl-C in the form on a %s terminal changes nothing', async (TERM) => {
+  const project = await newcomer();
+  const terminal = openTerminal(project, ['login', 'openai', '--base-url', project.server.url], { env: { TERM } });
+  await terminal.shows('API key');
+  terminal.press('ctrl+c');
+  expect((await terminal.done).code).toBe(1);
+  expect([terminal.text().split('\n').at(-1), project.stored('credentials.json')]).toEqual([
+    'Nothing was changed.',
+    undefined,
+  ]);
+});
