@@ -1,25 +1,23 @@
 import { jsonLine, writeLine } from '../src/cli/output.ts';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
-import { conversationId, readConversation, storedConversationId } from '../src/command/conversation.ts';
+import { conversationId, storedConversationId } from '../src/command/conversation.ts';
 import { crashAdvice, type Status, statusLine, statusOf, statusText } from '../src/command/status-report.ts';
 import { UserError } from '../src/host/errors.ts';
+import { readDigest } from '../src/journal/digest.ts';
 import type { JournalEvent } from '../src/journal/events.ts';
 import { fold } from '../src/journal/fold.ts';
 import { readJournal } from '../src/journal/read.ts';
 import { EXIT_CODES } from '../src/journal/receipt.ts';
 import { journalPath } from '../src/journal/store.ts';
 import { canRedraw } from '../src/terminal/style.ts';
-import { lookOf } from '../src/terminal/transcript/look.ts';
 
 type Output = { push(event: JournalEvent): void; close(): Promise<void> };
 
 const jsonLines: Output = { push: (event) => writeLine(process.stdout, jsonLine(event)), close: async () => {} };
 
-const summary = (status: Status): string => statusLine(status, lookOf(0, !canRedraw(process.stdout)).marks.separator);
-
 async function openView(status: () => Status): Promise<Output> {
   const { createView } = await import('../src/terminal/view.ts');
-  const footer = canRedraw(process.stdout) ? () => ({ lines: [summary(status())] }) : undefined;
+  const footer = canRedraw(process.stdout) ? () => ({ lines: [statusLine(status())] }) : undefined;
   const view = createView({ stream: process.stdout, footer });
   await view.warmUp();
   view.draw();
@@ -55,14 +53,41 @@ async function follow(context: CommandContext): Promise<CommandResult> {
   const crashed = last.state === 'crashed';
   return {
     data: { type: 'status', ...last },
-    text: () => (crashed ? `\n${summary(last)}\n${crashAdvice(last)}` : summary(last)),
+    text: () => (crashed ? `\n${statusLine(last)}\n${crashAdvice(last)}` : statusLine(last)),
     exitCode: EXIT_CODES[signal.aborted ? 'interrupted' : crashed ? 'error' : (last.outcome ?? 'done')],
   };
 }
 
-export async function run(context: CommandContext): Promise<CommandResult> {
+function currentStatus(context: CommandContext): Status {
+  const { workspace, session, args } = context;
+  const id = conversationId(context, args[0]);
+  const own = session?.agent.conversation;
+  return statusOf(workspace, own?.id === id ? own : readDigest(journalPath(workspace, id), id).conversation);
+}
+
+async function board({
+  args,
+  flags,
+  workspace,
+  json,
+  signal,
+  session,
+}: CommandContext): Promise<CommandResult | undefined> {
+  if (args[0]) throw new UserError('usage', '--all shows every conversation. Leave out the id, or --all.');
+  const { boardRows, boardText, followBoard } = await import('../src/control/board.ts');
+  if (!flags.follow) {
+    const rows = boardRows(workspace);
+    return { data: rows, text: () => boardText(rows) };
+  }
+  if (session) return session.aside(() => followBoard(workspace, signal).then(() => undefined));
+  await followBoard(workspace, signal, json ? (rows) => writeLine(process.stdout, jsonLine(rows)) : undefined);
+  signal.throwIfAborted();
+}
+
+export async function run(context: CommandContext): Promise<CommandResult | undefined> {
+  if (context.flags.all) return board(context);
   if (!context.flags.follow) {
-    const status = statusOf(context.workspace, readConversation(context, context.args[0]));
+    const status = currentStatus(context);
     return { data: status, text: () => statusText(status) };
   }
   const { session, args } = context;

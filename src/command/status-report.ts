@@ -60,17 +60,17 @@ export function statusOf(workspace: Workspace, conversation: Readonly<Conversati
   };
 }
 
-function stateText({ state, outcome }: Status): string {
-  return STATE_PAINTS[state](state) + (state === 'idle' && outcome ? ` (${outcome})` : '');
+export function stateText({ state, outcome }: Pick<Status, 'state' | 'outcome'>): string {
+  return STATE_PAINTS[state](state) + (state === 'idle' && outcome ? ` (${inertLine(outcome)})` : '');
 }
 
 /** Below a run that is being followed, and at its end. */
-export function statusLine(status: Status, separator: string): string {
+export function statusLine(status: Status): string {
   const { id, model, steps, plan, usage } = status;
   const done = plan.filter((item) => item.status === 'done').length;
   const facts = [model, plural(steps, 'step'), plan.length > 0 && `${done} of ${plan.length} done`];
   const details = [...facts, formatCost(usage.costUsd)].flatMap((fact) => (fact ? style.dim(inertLine(fact)) : []));
-  return [style.dim(id), stateText(status), ...details].join(separator);
+  return [style.dim(id), stateText(status), ...details].join(lookOf(0, !canRedraw(process.stdout)).marks.separator);
 }
 
 export function crashAdvice({ id }: Status): string {
@@ -95,6 +95,7 @@ export function statusText(status: Status): string {
     table(rows, { wrap: true }),
     renderChecklist(plan, look.columns, look.plain),
     approval && approvalLines(approval, look).join('\n'),
+    approval && `${style.dim('To allow it:')} devstation answer ${id} yes --approval ${inertLine(approval.id ?? '')}`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { type Agent, type AgentOptions, openAgent } from '../agent/agent.ts';
+import type { Agent, AgentOptions } from '../agent/agent.ts';
 import { agentOptions } from '../command/agent-options.ts';
 import type { CommandContext } from '../command/command.ts';
+import { type LiveOptions, openLive } from '../control/live.ts';
 import type { JournalEvent } from '../journal/events.ts';
 import { readEvents } from '../journal/read.ts';
 import { journalPath } from '../journal/store.ts';
@@ -33,12 +34,14 @@ function carriedOver({ conversation: { mode, model } }: Agent, id?: string): Pic
 export async function openConversation(
   context: CommandContext,
   stage: Stage,
-  { id, previous }: { id?: string; previous?: Agent },
+  { id, previous, onInput }: { id?: string; previous?: Agent } & Pick<LiveOptions, 'onInput'>,
 ): Promise<Agent> {
-  const agent = await openAgent({
+  const agent = await openLive({
     ...(await agentOptions(context)),
     ...(previous && carriedOver(previous, id)),
     id,
+    flags: context.flags,
+    onInput,
     front: 'session',
     approver: (request, signal) => askApproval(stage.questions, request, signal),
   });

@@ -2,12 +2,14 @@
 import type { Agent } from '../agent/agent.ts';
 import { modeFromFlags } from '../command/agent-options.ts';
 import type { CommandContext, Session } from '../command/command.ts';
+import { maskSecrets } from '../host/secrets.ts';
 import type { AgentEvent, Mode, UserInput } from '../journal/events.ts';
+import { inert } from '../terminal/inert.ts';
 import type { Waiting } from './footer.ts';
 import { createJobs, type Job } from './jobs.ts';
 import { intentOf, type Line } from './line.ts';
 import type { Standing } from './rule.ts';
-import type { Stage } from './stage.ts';
+import { isFullSession, type Stage } from './stage.ts';
 
 export type Start = {
   id?: string;
@@ -41,7 +43,21 @@ export type Driver = {
 
 const NEXT_MODE: Record<Mode, Mode> = { normal: 'auto', auto: 'plan', plan: 'normal' };
 /** These need not wait for a running turn. */
-const AT_ONCE = ['plan', 'approve', 'exit', 'quit', 'help', 'usage', 'cost', 'tools', 'sessions', 'rename'];
+const AT_ONCE = [
+  'plan',
+  'approve',
+  'exit',
+  'quit',
+  'help',
+  'usage',
+  'cost',
+  'tools',
+  'sessions',
+  'rename',
+  'pause',
+  'send',
+  'answer',
+];
 
 /** Work that the user stopped in a session stays stopped until they say more. */
 const awaitsMore = ({ conversation: { turn } }: Agent): boolean =>
@@ -59,6 +75,7 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
   let steering: UserInput[] | undefined;
   /** The checklist was made in plan mode, and is not left over from earlier work. */
   let planned = false;
+  let offer: AbortController | undefined;
 
   const session: Session = {
     get agent() {
@@ -71,7 +88,8 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
   };
 
   function onEvent(event: AgentEvent): void {
-    if (event.type === 'user.message' && event.text === steering?.[0]?.text) steering.shift();
+    if (event.type === 'user.message' && steering?.[0] && event.text === maskSecrets(steering[0].text.toWellFormed()))
+      steering.shift();
     if (event.type === 'mode.changed') planned = false;
     if (event.type === 'tool.finished' && event.plan) planned = true;
     stage.view.push(event);
@@ -81,7 +99,7 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
     if (id && id === agent?.conversation.id) return;
     const { openConversation } = await work();
     const previous = agent;
-    const next = await openConversation(context, stage, { id, previous });
+    const next = await openConversation(context, stage, { id, previous, onInput });
     agent = next;
     if (!previous && firstMode) next.setMode(firstMode);
     planned = Boolean(id);
@@ -116,7 +134,10 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
       jobs.addFirst(...untaken.map(turn));
     });
     if (outcome !== 'done' || signal.aborted) giveBack(jobs.withdraw());
-    else if (planned && jobs.waiting.length === 0) await (await work()).offerPlan(session, stage, signal);
+    else if (planned && jobs.waiting.length === 0) {
+      offer = new AbortController();
+      await (await work()).offerPlan(session, stage, AbortSignal.any([signal, offer.signal]));
+    }
   }
 
   async function runLine(line: Line, signal: AbortSignal): Promise<void> {
@@ -124,11 +145,22 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
     const input = await (await work()).interpret(line, inSession(signal), stage, giveBack);
     if (!input) return;
     if (signal.aborted) giveBack([line.text]);
-    else if (steering) {
+    else take(input);
+  }
+
+  function take(input?: UserInput): void {
+    if (steering && input) {
       steering.push(input);
       session.agent.steer(input);
     } else jobs.addFirst(turn(input));
     changed();
+  }
+
+  /** From another terminal. It is always a message, never a command, and it takes the place of an offered plan. */
+  function onInput(input?: UserInput): void {
+    if (input && !isFullSession()) stage.say(`Sent from elsewhere: ${inert(input.text)}`);
+    take(input);
+    offer?.abort();
   }
 
   function submit(line: Line, later = false): void {

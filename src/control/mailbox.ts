@@ -1,0 +1,96 @@
+// Messages to a conversation's writer, as files in an owner-only folder of the personal one. The sandbox hides that
+// folder and no clone can write to it. A socket would cost each start a few milliseconds, and could not take a message
+// back: here, whoever deletes the file has it, so one that the sender withdraws has certainly done nothing.
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, unlinkSync, watch } from 'node:fs';
+import { join } from 'node:path';
+import { describeError, UserError } from '../host/errors.ts';
+import { writeJsonFile } from '../host/json-file.ts';
+import { personalFolder } from '../host/paths.ts';
+import { randomId } from '../journal/store.ts';
+import { type Effect, isMessage, type Message } from './message.ts';
+
+type Letter = { expires: number; message: unknown };
+type Reply = { effect: Effect } | { error: { code: string; message: string } };
+
+export type Posted = {
+  /** Undefined until the writer has replied. Throws the writer's refusal. */
+  reply(): Effect | undefined;
+  /** False when the writer has taken the message already. */
+  withdraw(): boolean;
+};
+
+const POLL_MS = 250;
+
+const mailbox = (): string => join(personalFolder(), 'control');
+
+function attempt<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+const take = (path: string): boolean => attempt(() => unlinkSync(path) ?? true) ?? false;
+
+/** `expires` keeps the message of a sender that was killed from acting much later. */
+export function post(id: string, writer: number, message: Message, expires: number): Posted {
+  const path = join(mailbox(), `${id}.${writer}.${randomId()}`);
+  writeJsonFile(`${path}.message`, { expires, message } satisfies Letter);
+  return {
+    withdraw: () => take(`${path}.message`),
+    reply() {
+      if (!existsSync(`${path}.reply`)) return undefined;
+      const reply = JSON.parse(readFileSync(`${path}.reply`, 'utf8')) as Reply;
+      rmSync(`${path}.reply`);
+      if ('error' in reply) throw new UserError(reply.error.code, reply.error.message);
+      return reply.effect;
+    },
+  };
+}
+
+/** Takes the messages for this conversation and process, also those already waiting. Returns the way to stop. */
+export function listen(id: string, accept: (message: Message) => Promise<Effect>): () => void {
+  const folder = mailbox();
+  let timer: NodeJS.Timeout | undefined;
+
+  async function handle(letter: Letter | undefined): Promise<Effect> {
+    if (!letter || !isMessage(letter.message)) {
+      throw new UserError(
+        'bad-message',
+        'The message was not understood. Use one version of devstation on both sides.',
+      );
+    }
+    return accept(letter.message);
+  }
+
+  function collect(): void {
+    for (const name of attempt(() => readdirSync(folder)) ?? []) {
+      if (!name.startsWith(`${id}.${process.pid}.`) || !name.endsWith('.message')) continue;
+      const path = join(folder, name);
+      const letter = attempt(() => JSON.parse(readFileSync(path, 'utf8')) as Letter);
+      if (!take(path) || (letter && letter.expires < Date.now())) continue;
+      const send = (reply: Reply): void => attempt(() => writeJsonFile(path.replace(/message$/, 'reply'), reply));
+      handle(letter).then(
+        (effect) => send({ effect }),
+        (error) => send({ error: describeError(error) }),
+      );
+    }
+  }
+
+  // The system allows only so many watchers.
+  function pollInstead(): void {
+    timer ??= setInterval(collect, POLL_MS).unref();
+  }
+
+  const watcher = attempt(() => {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return watch(folder, { persistent: false }, collect).on('error', pollInstead);
+  });
+  if (!watcher) pollInstead();
+  collect();
+  return () => {
+    watcher?.close();
+    clearInterval(timer);
+  };
+}
