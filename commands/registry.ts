@@ -1,5 +1,5 @@
 import type { Command } from '../src/command/command.ts';
-import { TURN_FLAGS, YES } from '../src/command/flags.ts';
+import { DETACH, TURN_FLAGS, YES } from '../src/command/flags.ts';
 import { PROVIDERS } from '../src/providers/presets.ts';
 
 type Entry = Omit<Command, 'group' | 'load'>;
@@ -23,21 +23,70 @@ export const commands: Command[] = [
       only: 'shell',
       prefersText: true,
     },
-    { name: 'run', args: '[goal…]', summary: 'Do one task and print a receipt', flags: TURN_FLAGS, only: 'shell' },
+    {
+      name: 'run',
+      args: '[goal…]',
+      summary: 'Do one task and print a receipt',
+      flags: [...TURN_FLAGS, DETACH],
+      only: 'shell',
+    },
     {
       name: 'resume',
       args: '[id] [note…]',
       completes: 'conversation',
       summary: 'Continue a conversation',
-      flags: TURN_FLAGS,
+      flags: [...TURN_FLAGS, DETACH],
     },
     { name: 'fork', ...ID, summary: 'Copy a conversation to try another way' },
+  ]),
+  ...group('From elsewhere', [
     {
       name: 'status',
       ...ID,
       summary: 'Show what a conversation is doing',
-      flags: [{ name: 'follow', short: 'f', summary: 'Follow it live' }],
+      flags: [
+        { name: 'follow', short: 'f', summary: 'Follow it live' },
+        { name: 'all', short: 'a', summary: 'Every conversation, those that need you first' },
+      ],
     },
+    {
+      name: 'watch',
+      ...ID,
+      summary: 'Report what changed; the exit code says what to do',
+      flags: [
+        { name: 'cursor', value: 'cursor', summary: 'Only what came after this earlier report' },
+        { name: 'window', value: 'seconds', summary: 'Wait at most this long for a change (default 35)' },
+        { name: 'interval', value: 'seconds', summary: 'Time between checks (default 3)' },
+        { name: 'until-done', summary: 'Wait until the work stops' },
+        { name: 'timeout', value: 'seconds', summary: 'With --until-done: give up after this long' },
+      ],
+      only: 'shell',
+    },
+    {
+      name: 'events',
+      summary: "Stream every conversation's events as JSON Lines",
+      flags: [{ name: 'type', value: 'type', repeats: true, summary: 'Only this type; may be repeated' }],
+      only: 'shell',
+    },
+    {
+      name: 'answer',
+      args: '[id] <yes|no|always>',
+      completes: 'conversation',
+      summary: 'Settle an approval',
+      flags: [
+        { name: 'approval', value: 'id', summary: 'Only if this approval is still the open one' },
+        { name: 'instead', value: 'text', summary: 'With no: what to do instead' },
+        DETACH,
+      ],
+    },
+    {
+      name: 'send',
+      args: '[id] <text…>',
+      completes: 'conversation',
+      summary: 'Steer a conversation, or continue an idle one',
+      flags: [DETACH],
+    },
+    { name: 'pause', ...ID, summary: 'Stop before the next step; resume goes on' },
   ]),
   ...group('Conversations', [
     { name: 'new', aliases: ['clear'], summary: 'Start a new conversation', only: 'session' },

@@ -1,4 +1,5 @@
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
+import { resumeWhereOpen, resumingTerms } from '../src/control/continue.ts';
 import { UserError } from '../src/host/errors.ts';
 import { lockHolder } from '../src/host/lock.ts';
 import type { UserInput } from '../src/journal/events.ts';
@@ -62,12 +63,15 @@ async function resumeHeadless(
     // Finished work needs no request: a script that retries gets the same receipt again.
     if (receipt.outcome === 'done') return { data: receipt, text: () => inert(receipt.answer) };
   }
-  return (await import('../src/cli/headless.ts')).runHeadless(context, { id, input });
+  return (await import('../src/cli/headless.ts')).runHeadless(resumingTerms(context, id), { id, input });
 }
 
 export async function run(context: CommandContext): Promise<CommandResult | undefined> {
   const { session, workspace } = context;
   const { prefix, input } = split(context);
+  if (context.flags.detach) return (await import('../src/control/detach.ts')).detach(context, 'resume');
+  const lifted = input ? undefined : await resumeWhereOpen(context, prefix);
+  if (lifted) return lifted;
   if (!session && (context.json || !process.stdin.isTTY || !process.stdout.isTTY)) {
     return resumeHeadless(context, resolveId(workspace, prefix), input);
   }
@@ -80,7 +84,7 @@ export async function run(context: CommandContext): Promise<CommandResult | unde
     if (input || session.agent.conversation.approval) session.send(input);
   } else {
     const { startSession } = await import('../src/repl/session.ts');
-    await startSession(context, { id, input, carryOn: true });
+    await startSession(resumingTerms(context, id), { id, input, carryOn: true });
   }
   return undefined;
 }

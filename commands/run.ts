@@ -4,6 +4,7 @@ import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { UserError } from '../src/host/errors.ts';
 
 export async function run(context: CommandContext): Promise<CommandResult> {
+  if (context.flags.detach) return (await import('../src/control/detach.ts')).detach(context, 'run');
   const goal = context.args
     .filter((word) => word !== '-')
     .join(' ')

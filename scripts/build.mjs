@@ -7,6 +7,7 @@ import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { buildLibrary } from './library.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -30,7 +31,7 @@ const LARGEST_PACKED = 48_000;
 const { outputFiles } = await build({
   ...NODE,
   absWorkingDir: root,
-  entryPoints: ['src/main.ts'],
+  entryPoints: ['src/main.ts', 'src/library.ts'],
   outdir: dist,
   outExtension: { '.js': '.cjs' },
   bundle: true,
@@ -61,15 +62,19 @@ for (const { name, factory } of modules) {
 const pack = `({${packed.join(',\n')}})`;
 writeFileSync(join(dist, 'pack.js'), pack);
 
-await build({
-  ...NODE,
-  absWorkingDir: root,
-  entryPoints: ['src/launch.ts'],
-  outfile: join(dist, 'devstation.cjs'),
-  bundle: true,
-  format: 'cjs',
-  define: { PACK_ID: JSON.stringify(createHash('sha256').update(pack).digest('hex').slice(0, 12)) },
-});
+const PACK_ID = JSON.stringify(createHash('sha256').update(pack).digest('hex').slice(0, 12));
+for (const [entry, name] of Object.entries({ main: 'devstation.cjs', library: 'library-loader.cjs' })) {
+  await build({
+    ...NODE,
+    absWorkingDir: root,
+    entryPoints: ['src/launch.ts'],
+    outfile: join(dist, name),
+    bundle: true,
+    format: 'cjs',
+    define: { PACK_ID, ENTRY: JSON.stringify(entry) },
+  });
+}
+buildLibrary(root, dist);
 
 // The embedded model's engine runs in a process of its own.
 await build({

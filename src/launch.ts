@@ -17,6 +17,8 @@ type Factory = (
 
 /** A digest of the pack, set by the build. V8 itself checks only the source's length. */
 declare const PACK_ID: string;
+/** Set by the build, which makes the library's loader from this file too. */
+declare const ENTRY: 'main' | 'library';
 
 function attempt<Result>(action: () => Result): Result | undefined {
   try {
@@ -30,7 +32,7 @@ function cachePath(): string {
   const isWritable = attempt(() => accessSync(__dirname, constants.W_OK) ?? true);
   // The cache holds only the functions that ran, so the two hot paths each have their own.
   const use = process.argv[2] === undefined ? 'session' : process.argv[2] === 'run' ? 'run' : 'other';
-  return join(isWritable ? __dirname : personalFolder(), 'cache', `${PACK_ID}-${process.version}-${use}`);
+  return join(isWritable ? __dirname : personalFolder(), 'cache', `${PACK_ID}-${process.version}-${ENTRY}-${use}`);
 }
 
 const cache = cachePath();
@@ -63,4 +65,4 @@ function load(name: string): unknown {
   return module.exports;
 }
 
-load('./main.cjs');
+export default load(`./${ENTRY}.cjs`);

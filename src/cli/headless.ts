@@ -1,6 +1,8 @@
-import { type Agent, type Approver, openAgent } from '../agent/agent.ts';
+import type { Agent, Approver } from '../agent/agent.ts';
 import { agentOptions } from '../command/agent-options.ts';
 import type { CommandContext, CommandResult } from '../command/command.ts';
+import { openLive } from '../control/live.ts';
+import type { Message } from '../control/message.ts';
 import { describeError } from '../host/errors.ts';
 import type { UserInput } from '../journal/events.ts';
 import { EXIT_CODES, type Receipt } from '../journal/receipt.ts';
@@ -10,6 +12,8 @@ type Job = {
   id?: string;
   input?: UserInput /** Piped text that had not come when the turn began. */;
   late?: Promise<string>;
+  /** From `send` or `answer`. */
+  message?: Message;
 };
 
 /** Progress on stderr, approvals asked there, and the answer as the result's text. */
@@ -44,11 +48,18 @@ function joinWhenItComes(agent: Agent, late: Promise<string>, isOver: () => bool
 }
 
 /** One turn with no prompt, ending in a receipt: `run`, and `resume` without a terminal. */
-export async function runHeadless(context: CommandContext, { id, input, late }: Job): Promise<CommandResult> {
+export async function runHeadless(context: CommandContext, { id, input, late, message }: Job): Promise<CommandResult> {
   if (!context.json && !id) await (await import('../setup/require-model.ts')).requireModel(context);
   const options = await agentOptions(context);
   const human = context.json ? undefined : await humanFront(context);
-  const agent = await openAgent({ ...options, front: 'run', id, approver: human?.approver });
+  const agent = await openLive({
+    ...options,
+    flags: context.flags,
+    front: 'run',
+    id,
+    message,
+    approver: human?.approver,
+  });
   let receipt: Receipt | undefined;
   try {
     if (human) agent.subscribe((event) => human.view.push(event));
@@ -62,8 +73,8 @@ export async function runHeadless(context: CommandContext, { id, input, late }: 
   const error = agent.conversation.turn?.error;
   if (context.json && error) writeLine(process.stderr, jsonLine({ error: error.message, code: error.code }));
   if (human && receipt.outcome !== 'done') {
-    const auto = options.mode === 'auto' || (receipt.approval && !receipt.approval.critical);
-    writeLine(process.stderr, `To go on: devstation resume ${receipt.id}${auto ? ' -y' : ''}`);
+    const resume = `resume ${receipt.id}${options.mode === 'auto' ? ' -y' : ''}`;
+    writeLine(process.stderr, `To go on: devstation ${receipt.approval ? `answer ${receipt.id} yes` : resume}`);
   }
   const text = (await human?.answerText(receipt)) ?? '';
   return { data: receipt, text: () => text, exitCode: EXIT_CODES[receipt.outcome] };

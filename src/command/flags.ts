@@ -9,6 +9,8 @@ export const GLOBAL_FLAGS: Flag[] = [
 
 export const YES: Flag = { name: 'yes', short: 'y', summary: 'Do it without asking' };
 
+export const DETACH: Flag = { name: 'detach', summary: 'Work in the background: print the id and return' };
+
 export const TURN_FLAGS: Flag[] = [
   { name: 'yes', short: 'y', summary: 'Auto mode: only critical actions ask' },
   { name: 'plan', summary: 'Plan mode: look and plan, change nothing' },

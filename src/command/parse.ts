@@ -25,7 +25,7 @@ function usageError(command: Command, problem: string): UserError {
 
 function checkArguments(command: Command, args: string[]): void {
   const slots = slotsOf(command);
-  const missing = slots.slice(args.length).find((slot) => slot.startsWith('<'));
+  const missing = slots.filter((slot) => slot.startsWith('<'))[args.length];
   if (missing) throw usageError(command, `${missing.replace('…', '')} is missing.`);
   if (args.length > slots.length && !command.args?.includes('…')) {
     throw usageError(command, `"${args[slots.length]}" is one argument too many.`);

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { EFFORTS } from './effort.ts';
 
 const text = v.pipe(v.string(), v.trim(), v.nonEmpty());
 const count = v.pipe(v.number(), v.integer(), v.minValue(1));
@@ -10,8 +11,7 @@ const hooks = v.optional(
   [],
 );
 
-export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
-export type Effort = (typeof EFFORTS)[number];
+export { EFFORTS, type Effort } from './effort.ts';
 
 /** `default` is no level: it leaves the choice to whatever comes next in line. */
 const effort = v.pipe(

@@ -1,4 +1,4 @@
-import type { Effort } from '../host/settings-schema.ts';
+import type { Effort } from '../host/effort.ts';
 import type { Image, Replay, ToolCall, ToolSpec, Usage } from './messages.ts';
 
 export const JOURNAL_FORMAT = 1;
