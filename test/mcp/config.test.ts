@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { chmodSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, FAKE, fake, withServers } from './support.mjs';
 
@@ -60,4 +60,16 @@ test('add --project trusts only what was typed; a broken file and wrong usage ar
       expect.stringContaining(text),
     ),
   );
+});
+
+test('a personal server behind a package runner starts outside the project, unless it asks not to', async () => {
+  const project = await withServers();
+  const command = `${project.home}/npx`;
+  project.write(command, '#!/bin/sh\necho "in $(pwd) for $1" >&2; exit 1\n');
+  chmodSync(command, 0o755);
+  const mcpServers = { away: { command, args: ['.'] }, here: { command, args: ['.'], cwd: '.' } };
+  project.write(project.config, JSON.stringify({ mcpServers }));
+  const [away, here] = (await project.cli(['mcp'])).json;
+  expect(away.error).toContain(`in ${project.home}/.devstation/mcp/work for ${project.root}`);
+  expect(here.error).toContain(`in ${project.root} for .`);
 });

@@ -6,6 +6,7 @@ import { type Definition, expand } from '../../workspace/mcp-definition.ts';
 import { type Catalogue, catalogueOf, recallListing, rememberListing } from './catalogue.ts';
 import type { Connection } from './connection.ts';
 import { digestOf, prefixOf } from './names.ts';
+import { awayFromProject } from './placement.ts';
 
 export type Server = UsableEntry &
   Catalogue & {
@@ -64,7 +65,8 @@ export function createServer(entry: UsableEntry, root: string, onFailure: (serve
     if (!recalled && !connection) rememberListing(key, []);
     const [{ createConnection }] = await Promise.all([import('./connection.ts'), connection?.close()]);
     if (isClosed) return;
-    const opened = createConnection(definition, root, {
+    const placed = entry.file.isProject ? definition : awayFromProject(definition, root);
+    const opened = createConnection(placed, root, {
       toolsChanged() {
         // The old list stays in use when the new one cannot be had.
         listing = starting.then(() => list(opened)).catch(() => {});
