@@ -105,8 +105,10 @@ export const makerOf = (model: string): Provider | undefined =>
   PROVIDERS.find((provider) => presetOf(provider).family?.test(model));
 
 /** The hosted service at this URL's origin, if any. */
-export const serviceAt = (url: string): Provider | undefined =>
-  PROVIDERS.find((provider) => {
+export function serviceAt(url: string): Provider | undefined {
+  const origin = `${new URL(url).origin}/`;
+  return PROVIDERS.find((provider) => {
     const { variable, baseUrl } = presetOf(provider);
-    return variable && `${baseUrl}/`.startsWith(`${new URL(url).origin}/`);
+    return variable && `${baseUrl}/`.startsWith(origin);
   });
+}

@@ -1,7 +1,9 @@
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { storeLogin } from '../../src/host/credentials.ts';
 import * as addresses from '../../src/providers/address.ts';
 import { presetOf } from '../../src/providers/presets.ts';
 import { resolveModel } from '../../src/providers/resolve.ts';
+import { startModelServer } from '../support/model-server.mjs';
 import { scratchFolder } from '../support/project.mjs';
 
 const resolveAddress = (settings, logins = []) => addresses.resolveAddress(settings, logins);
@@ -108,4 +110,20 @@ test.each([
 ])('OLLAMA_HOST=%s means %s', (host, baseUrl) => {
   vi.stubEnv('OLLAMA_HOST', host);
   expect(resolveAddress({ provider: 'ollama' }).address.baseUrl).toBe(baseUrl);
+});
+
+test.each([
+  ['openai-compatible', { '/v1/models': { data: [{ id: 'm', max_model_len: 6000 }] } }, undefined],
+  [
+    'lmstudio',
+    { '/api/v1/models': { models: [{ loaded_instances: [{ id: 'm', config: { context_length: 6000 } }] }] } },
+    undefined,
+  ],
+  ['ollama', { '/api/show': { parameters: 'num_ctx 6000', capabilities: ['thinking'] } }, ['none', 'high']],
+])("after a login to %s, the server's real window is known before any request", async (provider, routes, efforts) => {
+  const server = await startModelServer([], { routes });
+  onTestFinished(server.close);
+  await storeLogin({ provider, baseUrl: server.url });
+  const model = await resolveModel({ provider, model: 'm' });
+  expect([model.contextWindow, model.efforts, server.requests]).toEqual([6000, efforts, []]);
 });
