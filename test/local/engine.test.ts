@@ -99,3 +99,11 @@ test('an install that fails or is interrupted leaves nothing, and the next one w
   expect(project.kept('engine')).toEqual([]);
   expect((await project.cli(RUN)).code).toBe(0);
 });
+
+test('a broken engine folder is named, with the fix', async () => {
+  const project = await createLocalProject();
+  await project.cli(RUN);
+  const folder = project.inHome('.devstation/engine', project.kept('engine')[0]);
+  project.write(`${folder}/node_modules/node-llama-cpp/index.js`, 'import "gone";');
+  expect((await project.cli(RUN)).error.error).toContain(`Delete ${folder} to have it installed again`);
+});

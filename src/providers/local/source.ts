@@ -33,7 +33,7 @@ export function sourceOf(name: string): Source {
 /** All the files of a model, given its first. Large ones are split. */
 export function partsOf(first: string): string[] {
   const [, , count] = PART.exec(first) ?? [];
-  if (!count) return [first];
+  if (!Number(count)) return [first];
   return Array.from({ length: Number(count) }, (_, index) =>
     first.replace(PART, `-${String(index + 1).padStart(5, '0')}-of-${count}`),
   );
