@@ -1,5 +1,5 @@
 import type { Command } from '../src/command/command.ts';
-import { DETACH, TURN_FLAGS, YES } from '../src/command/flags.ts';
+import { DETACH, OPEN_PR, TRIES, TURN_FLAGS, WORKTREE_FLAGS, YES } from '../src/command/flags.ts';
 import { PROVIDERS } from '../src/providers/presets.ts';
 
 type Entry = Omit<Command, 'group' | 'load'>;
@@ -12,6 +12,7 @@ const TOGGLE = { args: '[on|off]', completes: ['on', 'off'], only: 'session' } s
 const PROVIDER = { args: '[provider]', completes: PROVIDERS };
 const OF_CONVERSATION = { name: 'id', value: 'id', summary: 'The conversation (default: the current or latest)' };
 const PARTIAL = { name: 'partial', summary: 'Leave files that conflict as they are, and do the rest' };
+const BASE = { name: 'base', value: 'branch', summary: 'Use this branch as the base' };
 
 export const commands: Command[] = [
   ...group('Work', [
@@ -19,7 +20,7 @@ export const commands: Command[] = [
       name: 'session',
       args: '[message…]',
       summary: 'Start the session (the default)',
-      flags: TURN_FLAGS,
+      flags: [...TURN_FLAGS, ...WORKTREE_FLAGS, TRIES],
       only: 'shell',
       prefersText: true,
     },
@@ -27,7 +28,22 @@ export const commands: Command[] = [
       name: 'run',
       args: '[goal…]',
       summary: 'Do one task and print a receipt',
-      flags: [...TURN_FLAGS, DETACH],
+      flags: [...TURN_FLAGS, ...WORKTREE_FLAGS, TRIES, DETACH],
+      only: 'shell',
+    },
+    {
+      name: 'repo',
+      args: '<owner/name> <goal…>',
+      summary: 'Do a task on a GitHub repository and offer a pull request',
+      flags: [
+        ...TURN_FLAGS,
+        TRIES,
+        DETACH,
+        OPEN_PR,
+        { name: 'draft', summary: 'Open the pull request as a draft' },
+        { name: 'fork', summary: 'Push to your own fork' },
+        BASE,
+      ],
       only: 'shell',
     },
     {
@@ -35,7 +51,7 @@ export const commands: Command[] = [
       args: '[id] [note…]',
       completes: 'conversation',
       summary: 'Continue a conversation',
-      flags: [...TURN_FLAGS, DETACH],
+      flags: [...TURN_FLAGS, OPEN_PR, DETACH],
     },
     { name: 'fork', ...ID, summary: 'Copy a conversation to try another way' },
   ]),
@@ -89,7 +105,7 @@ export const commands: Command[] = [
     { name: 'pause', ...ID, summary: 'Stop before the next step; resume goes on' },
   ]),
   ...group('Conversations', [
-    { name: 'new', aliases: ['clear'], summary: 'Start a new conversation', only: 'session' },
+    { name: 'new', aliases: ['clear'], summary: 'Start a new conversation', flags: WORKTREE_FLAGS, only: 'session' },
     {
       name: 'sessions',
       summary: 'List conversations',
@@ -102,7 +118,12 @@ export const commands: Command[] = [
       summary: 'Hide a conversation from the list',
       flags: [{ name: 'restore', summary: 'List it again' }],
     },
-    { name: 'delete', ...ID, summary: 'Delete a conversation for good', flags: [YES] },
+    {
+      name: 'delete',
+      ...ID,
+      summary: 'Delete a conversation for good',
+      flags: [YES, { name: 'discard', summary: "With -y: lose its worktree's unmerged work too" }],
+    },
     { name: 'export', ...ID, summary: 'Write a conversation out as Markdown', prefersText: true },
     { name: 'compact', args: '[focus…]', summary: 'Summarise the conversation to free context', only: 'session' },
     { name: 'exit', aliases: ['quit'], summary: 'Leave the session', only: 'session' },
@@ -158,6 +179,14 @@ export const commands: Command[] = [
     },
     { name: 'redo', summary: 'Reverse the latest undo', flags: [YES, PARTIAL, OF_CONVERSATION] },
     { name: 'checkpoints', summary: 'List the turns that changed files', flags: [OF_CONVERSATION] },
+    {
+      name: 'merge',
+      ...ID,
+      summary: "Land a worktree conversation's change on its base branch",
+      flags: [YES, { name: 'message', short: 'm', value: 'text', summary: 'Use this commit message' }, BASE],
+    },
+    { name: 'rebase', ...ID, summary: 'Bring a worktree conversation up to date with its base', flags: [YES, BASE] },
+    { name: 'sync', summary: 'Pull with rebase and push, on the default branch', flags: [YES] },
   ]),
   ...group('Knowledge', [
     {

@@ -47,7 +47,7 @@ async function claim(
     { value: 'follow', label: 'Follow it from here' },
     { value: 'fork', label: 'Fork it and work on the copy' },
   ]);
-  if (choice === 'fork') return (await import('../src/journal/fork.ts')).forkConversation(context.workspace, id);
+  if (choice === 'fork') return (await import('../src/command/forking.ts')).forkWithFiles(context.workspace, id);
   const status = await context.commands.find(({ name }) => name === 'status')?.load();
   if (choice === 'follow') await status?.run({ ...context, args: [id], flags: { follow: true } });
   return undefined;
@@ -58,7 +58,7 @@ async function resumeHeadless(
   id: string,
   input: UserInput | undefined,
 ): Promise<CommandResult> {
-  if (!input && !context.flags.check) {
+  if (!input && !context.flags.check && !context.flags['open-pr']) {
     const receipt = receiptOf(readJournal(journalPath(context.workspace, id), id).conversation);
     // Finished work needs no request: a script that retries gets the same receipt again.
     if (receipt.outcome === 'done') return { data: receipt, text: () => inert(receipt.answer) };
@@ -72,7 +72,7 @@ export async function run(context: CommandContext): Promise<CommandResult | unde
   if (context.flags.detach) return (await import('../src/control/detach.ts')).detach(context, 'resume');
   const lifted = input ? undefined : await resumeWhereOpen(context, prefix);
   if (lifted) return lifted;
-  if (!session && (context.json || !process.stdin.isTTY || !process.stdout.isTTY)) {
+  if (!session && (context.json || context.flags['open-pr'] || !process.stdin.isTTY || !process.stdout.isTTY)) {
     return resumeHeadless(context, resolveId(workspace, prefix), input);
   }
   const questions = await context.questions();

@@ -1,7 +1,8 @@
-import type { CommandContext } from '../src/command/command.ts';
+import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { startSession } from '../src/repl/session.ts';
 
-export async function run(context: CommandContext): Promise<undefined> {
+export async function run(context: CommandContext): Promise<CommandResult | undefined> {
   const text = context.args.join(' ').trim();
+  if (context.flags.tries) return (await import('../src/cli/tries.ts')).runTries(context, { text });
   await startSession(context, { input: text ? { text } : undefined });
 }

@@ -7,13 +7,17 @@ import { type Receipt, receiptOf } from '../journal/receipt.ts';
 import { createJournal, openJournal } from '../journal/writer.ts';
 import type { Model } from '../providers/model.ts';
 import { createTally } from '../workspace/stats-record.ts';
+import type { Origin } from '../workspace/worktrees/create.ts';
 import { assemble } from './assemble.ts';
+import type { Budget } from './budget.ts';
+import type { Description } from './describe.ts';
 import type { Extension } from './extension.ts';
 import type { Approver } from './gate.ts';
 import type { Mcp } from './mcp.ts';
 import { createModelChooser, type ModelWishes } from './model-choice.ts';
 import type { Runtime } from './runtime.ts';
 import { requestTokens } from './size.ts';
+import type { Finish } from './turn.ts';
 import { type Front, runTurn } from './turn.ts';
 
 export type { Approver } from './gate.ts';
@@ -30,10 +34,20 @@ export type AgentOptions = ModelWishes & {
   approver?: Approver;
   /** Runs ahead of the built-in ones. */
   extension?: Extension;
+  /** Starts a new conversation in a worktree. A stored one always goes back to where it worked. */
+  worktree?: Origin;
+  /** Answers the question about a pull request with yes. */
+  openPr?: boolean;
+  /** One of several attempts: it offers no pull request. */
+  isTry?: boolean;
+  /** Shared with other agents. */
+  budget?: Budget;
 };
 
 /** The one writer of a conversation. Nothing is stored until the first turn. */
 export type Agent = {
+  /** Where it works: in a worktree conversation, not where devstation was started. */
+  readonly workspace: Workspace;
   readonly conversation: Readonly<Conversation>;
   /** The allow rules that `always` answers have added. */
   readonly grants: string[];
@@ -54,6 +68,8 @@ export type Agent = {
   runUserCommand(command: string, signal: AbortSignal): Promise<void>;
   /** Replaces the history with a summary. */
   compact(focus: string | undefined, signal: AbortSignal): Promise<void>;
+  /** A commit message for this patch. Undefined when no model is set up. */
+  describe(patch: string, signal: AbortSignal): Promise<Description | undefined>;
   record(event: EventBody): void;
   /** Ends background commands and releases the conversation. */
   close(): Promise<void>;
@@ -64,15 +80,27 @@ const USER_OUTPUT = 20_000;
 const USUAL_WINDOW = 32_000;
 
 export async function openAgent(options: AgentOptions): Promise<Agent> {
-  const { workspace, settings, front, id } = options;
-  const journal = id ? openJournal(workspace, id) : createJournal(workspace);
+  const { settings, front, id } = options;
+  const journal = id ? openJournal(options.workspace, id) : createJournal(options.workspace);
   const { conversation } = journal;
+  const origin = id ? undefined : options.worktree;
+  const stay =
+    (origin || conversation.worktree) &&
+    (await (await import('./worktree.ts')).enterWorktree(options.workspace, journal, origin));
+  const workspace = stay?.workspace ?? options.workspace;
   const listeners = new Set<(event: AgentEvent) => void>([createTally(workspace, conversation)]);
   const emit = (event: AgentEvent): void => {
     for (const listener of listeners) listener(event);
   };
   const record = (body: EventBody): void => emit(journal.record(body));
-  const parts = assemble({ workspace, settings, conversation, record, emit }, options.approver);
+  const parts = assemble({ workspace, settings, conversation, record, emit }, options.approver, options.budget);
+  const setUp = (signal: AbortSignal): unknown => stay?.setUp({ settings, record, emit, shell: parts.shell }, signal);
+  const finish: Finish = async (runtime, signal) =>
+    (await import('./pull-request.ts')).offerPullRequest(
+      runtime,
+      options.openPr ? async () => ({ answer: 'yes' }) : options.approver,
+      signal,
+    );
   if (options.extension) parts.extensions.unshift(options.extension);
   const models = createModelChooser({ settings, conversation, record }, options, parts.budget.admit);
   const readyRuntime = async (): Promise<Runtime> => parts.runtimeFor(await models.use(), models.fallBack);
@@ -85,6 +113,7 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
   setMode(options.mode ?? (conversation.mode === 'plan' ? 'plan' : 'normal'));
 
   return {
+    workspace,
     conversation,
     grants: parts.grants,
     mcp: parts.mcp,
@@ -98,7 +127,15 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
       if (!input && conversation.messages.length === 0) {
         throw new UserError('usage', 'This conversation has no request yet. Say what to do.');
       }
-      await runTurn(await readyRuntime(), front, input, signal);
+      const runtime = await readyRuntime();
+      await setUp(signal);
+      await runTurn(
+        runtime,
+        front,
+        input,
+        signal,
+        conversation.worktree?.github && !options.isTry ? finish : undefined,
+      );
       await models.turnEnded();
       return receiptOf(conversation);
     },
@@ -107,6 +144,7 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
     setEffort: models.setEffort,
     async runUserCommand(command, signal) {
       const onOutput = (text: string): void => emit({ type: 'tool.output', callId: 'user', text });
+      await setUp(signal);
       const shell = await parts.shell();
       const run = {
         mode: conversation.mode,
@@ -126,6 +164,14 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
       const window = runtime.model.contextWindow ?? Math.max(2 * requestTokens(conversation).total, USUAL_WINDOW);
       await (await import('./compaction.ts')).summarise(runtime, window, conversation.messages.length, signal, focus);
     },
-    close: () => parts.close().finally(() => journal.close()),
+    async describe(patch, signal) {
+      const runtime = await readyRuntime().catch(() => undefined);
+      return runtime && (await import('./describe.ts')).describeChange(runtime, patch, signal);
+    },
+    close: () =>
+      parts
+        .close()
+        .finally(() => journal.close())
+        .then(stay?.leave),
   };
 }

@@ -6,7 +6,7 @@ import { carriedFrom } from '../journal/fold-turn.ts';
 import type { Effect, Verdict } from '../policy/effects.ts';
 import type { Model } from '../providers/model.ts';
 import { findBuiltInTool } from '../tools/toolbox.ts';
-import { createBudget } from './budget.ts';
+import { type Budget, createBudget } from './budget.ts';
 import { checkpointing } from './checkpointing.ts';
 import { type Approver, createGate } from './gate.ts';
 import { hooks } from './hooks.ts';
@@ -21,7 +21,7 @@ type Parts = Pick<Runtime, 'shell' | 'mcp' | 'budget' | 'steering' | 'extensions
   close(): Promise<void>;
 };
 
-export function assemble(base: Base, approver: Approver | undefined): Parts {
+export function assemble(base: Base, approver: Approver | undefined, sharedBudget?: Budget): Parts {
   const { workspace, settings, conversation, record } = base;
   let started: Promise<Shell> | undefined;
   let saidUnsandboxed = false;
@@ -62,7 +62,7 @@ export function assemble(base: Base, approver: Approver | undefined): Parts {
     ...base,
     shell,
     mcp,
-    budget: createBudget(settings.budget, carriedFrom(conversation.turn).usd),
+    budget: sharedBudget ?? createBudget(settings.budget, carriedFrom(conversation.turn).usd),
     gate: createGate({ judge, grants, record, approver }),
     turnGrants,
     steering: [] as UserInput[],

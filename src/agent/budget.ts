@@ -17,6 +17,7 @@ export type Budget = {
 export function createBudget(limitUsd: number | undefined, spentUsd: number): Budget {
   /** Spent, or set aside for requests under way. */
   let committed = spentUsd;
+  const underWay = new Set<Promise<unknown>>();
 
   function admit(model: Model): void {
     if (limitUsd === undefined || model.costCeiling(0, 0) !== null) return;
@@ -48,14 +49,21 @@ export function createBudget(limitUsd: number | undefined, spentUsd: number): Bu
       const { model, request } = spending;
       if (limitUsd === undefined) return model.complete(request, signal, onEvent);
       admit(model);
+      // Other requests mostly give back nearly all that was set aside for them.
+      const most =
+        model.costCeiling(spending.size.total + spending.size.guessed, request.maxOutput ?? model.maxOutput) ?? 0;
+      while (underWay.size > 0 && most > limitUsd - committed) await Promise.race(underWay).catch(() => {});
       const { maxOutput, ceiling } = afford(spending, limitUsd);
       committed += ceiling;
+      const sent = model.complete({ ...request, maxOutput }, signal, onEvent);
+      underWay.add(sent);
       try {
-        const reply = await model.complete({ ...request, maxOutput }, signal, onEvent);
+        const reply = await sent;
         committed += reply.usage.costUsd ?? ceiling;
         return reply;
       } finally {
         committed -= ceiling;
+        underWay.delete(sent);
       }
     },
   };

@@ -7,6 +7,8 @@ import { work } from './loop.ts';
 import { type Runtime, TurnEnd } from './runtime.ts';
 
 export type Front = 'run' | 'session';
+/** Follows finished work. Text that it returns is the user's next request, in the same turn. */
+export type Finish = (runtime: Runtime, signal: AbortSignal) => Promise<string | undefined>;
 type Ending = Extract<EventBody, { type: 'turn.ended' }>;
 
 function endingOf(thrown: unknown, signal: AbortSignal): Ending {
@@ -16,7 +18,7 @@ function endingOf(thrown: unknown, signal: AbortSignal): Ending {
   return { type: 'turn.ended', outcome, error: outcome === 'interrupted' ? undefined : error };
 }
 
-function begin(runtime: Runtime, front: Front, input: UserInput | undefined): void {
+function begin(runtime: Runtime, front: Front, input: UserInput | undefined, isFinishing: boolean): void {
   const { conversation, record } = runtime;
   const last = conversation.turn;
   const turn = (last?.number ?? 0) + 1;
@@ -29,7 +31,7 @@ function begin(runtime: Runtime, front: Front, input: UserInput | undefined): vo
   if (input || !waiting)
     closePendingCalls(runtime, waiting ? 'the user sent a message instead' : 'devstation stopped first');
   if (input) record({ type: 'user.message', ...input });
-  else if (!waiting && conversation.messages.at(-1)?.role === 'assistant')
+  else if (!waiting && !isFinishing && conversation.messages.at(-1)?.role === 'assistant')
     record({ type: 'note', text: 'Go on with the task.' });
   for (const extension of runtime.extensions) extension.turnStarted?.(turn);
 }
@@ -39,22 +41,36 @@ function needsCheck({ conversation: { mode, turn } }: Runtime): boolean {
   return mode !== 'plan' && (turn?.front === 'run' || Boolean(turn?.files.size || turn?.commands.length));
 }
 
+async function workAndCheck(runtime: Runtime, signal: AbortSignal): Promise<void> {
+  const { check } = runtime.settings;
+  await work(runtime, signal);
+  if (check && needsCheck(runtime)) await (await import('./check.ts')).holdToCheck(runtime, check, signal);
+}
+
 /** Whatever happens is in the journal afterwards. Throws only when the journal cannot be written. */
 export async function runTurn(
   runtime: Runtime,
   front: Front,
   input: UserInput | undefined,
   signal: AbortSignal,
+  finish?: Finish,
 ): Promise<void> {
-  const { check } = runtime.settings;
-  begin(runtime, front, input);
+  const { mode, proposal, turn } = runtime.conversation;
+  // The model is done, and only the pull request is left.
+  const isFinishing = Boolean(finish && !input && mode !== 'plan' && (proposal || turn?.outcome === 'done'));
+  begin(runtime, front, input, isFinishing);
   let ending: Ending = { type: 'turn.ended', outcome: 'done' };
   try {
     await setContext(runtime, signal);
     if (input?.text.startsWith('/'))
       await (await import('./knowledge-skill.ts')).applySkill(runtime, input.text, signal);
-    await work(runtime, signal);
-    if (check && needsCheck(runtime)) await (await import('./check.ts')).holdToCheck(runtime, check, signal);
+    if (!isFinishing) await workAndCheck(runtime, signal);
+    while (finish && (isFinishing || needsCheck(runtime))) {
+      const text = await finish(runtime, signal);
+      if (!text) break;
+      runtime.record({ type: 'user.message', text });
+      await workAndCheck(runtime, signal);
+    }
   } catch (error) {
     ending = endingOf(error, signal);
   }

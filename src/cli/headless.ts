@@ -1,11 +1,11 @@
-import type { Agent, Approver } from '../agent/agent.ts';
+import type { AgentOptions, Approver } from '../agent/agent.ts';
 import { agentOptions } from '../command/agent-options.ts';
 import type { CommandContext, CommandResult } from '../command/command.ts';
 import { openLive } from '../control/live.ts';
 import type { Message } from '../control/message.ts';
-import { describeError } from '../host/errors.ts';
 import type { UserInput } from '../journal/events.ts';
 import { EXIT_CODES, type Receipt } from '../journal/receipt.ts';
+import { joinWhenItComes } from './late-input.ts';
 import { jsonLine, writeLine } from './output.ts';
 
 type Job = {
@@ -14,6 +14,7 @@ type Job = {
   late?: Promise<string>;
   /** From `send` or `answer`. */
   message?: Message;
+  worktree?: AgentOptions['worktree'];
 };
 
 /** Progress on stderr, approvals asked there, and the answer as the result's text. */
@@ -40,20 +41,15 @@ async function humanFront(context: CommandContext) {
   return { view, approver, answerText };
 }
 
-function joinWhenItComes(agent: Agent, late: Promise<string>, isOver: () => boolean): void {
-  late.then(
-    (text) => text && !isOver() && agent.steer({ text: 'This text was piped in with the request:', attached: text }),
-    (error) => isOver() || agent.record({ type: 'notice', text: describeError(error).message }),
-  );
-}
-
 /** One turn with no prompt, ending in a receipt: `run`, and `resume` without a terminal. */
-export async function runHeadless(context: CommandContext, { id, input, late, message }: Job): Promise<CommandResult> {
+export async function runHeadless(context: CommandContext, job: Job): Promise<CommandResult> {
+  const { id, input, late, message, worktree } = job;
   if (!context.json && !id) await (await import('../setup/require-model.ts')).requireModel(context);
   const options = await agentOptions(context);
   const human = context.json ? undefined : await humanFront(context);
   const agent = await openLive({
     ...options,
+    worktree: worktree ?? options.worktree,
     flags: context.flags,
     front: 'run',
     id,
@@ -75,6 +71,9 @@ export async function runHeadless(context: CommandContext, { id, input, late, me
   if (human && receipt.outcome !== 'done') {
     const resume = `resume ${receipt.id}${options.mode === 'auto' ? ' -y' : ''}`;
     writeLine(process.stderr, `To go on: devstation ${receipt.approval ? `answer ${receipt.id} yes` : resume}`);
+  }
+  if (human && receipt.outcome === 'done' && !id && options.worktree && !worktree && receipt.files.length > 0) {
+    writeLine(process.stderr, `To land it: devstation merge ${receipt.id}`);
   }
   const text = (await human?.answerText(receipt)) ?? '';
   return { data: receipt, text: () => text, exitCode: EXIT_CODES[receipt.outcome] };

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { AgentOptions } from '../agent/agent.ts';
 import { UserError } from '../host/errors.ts';
 import type { Mode } from '../journal/events.ts';
@@ -11,9 +13,14 @@ export function modeFromFlags({ plan, yes }: Flags): Mode | undefined {
 
 export async function agentOptions(
   context: CommandContext,
-): Promise<Pick<AgentOptions, 'workspace' | 'settings' | 'mode' | 'model' | 'effortIsFlag'>> {
+): Promise<Pick<AgentOptions, 'workspace' | 'settings' | 'mode' | 'model' | 'effortIsFlag' | 'worktree' | 'openPr'>> {
   const settings = await context.settings();
   const model = context.flags.model ? settings.model : undefined;
   const effortIsFlag = Boolean(context.flags.effort);
-  return { workspace: context.workspace, settings, mode: modeFromFlags(context.flags), model, effortIsFlag };
+  const { workspace, flags } = context;
+  // The setting is a preference, so it yields in a folder without git. The flag does not.
+  const isWanted =
+    !flags['no-worktree'] && (flags.worktree || (settings.worktree && existsSync(join(workspace.root, '.git'))));
+  const git = { worktree: isWanted ? {} : undefined, openPr: Boolean(flags['open-pr']) };
+  return { workspace, settings, mode: modeFromFlags(flags), model, effortIsFlag, ...git };
 }

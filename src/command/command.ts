@@ -59,8 +59,8 @@ export type CommandResult = { data: unknown; text(): string; exitCode?: number }
 
 export type Session = {
   readonly agent: Agent;
-  /** Switches to a stored conversation and replays its end, or to a new one. */
-  open(id?: string): Promise<void>;
+  /** Switches to a stored conversation and replays its end, or to a new one, which `flags` may put in a worktree. */
+  open(id?: string, flags?: Flags): Promise<void>;
   /** Runs a turn as if the user had sent this, once the command has returned. Without input it carries on. */
   send(input?: UserInput): void;
   exit(): void;

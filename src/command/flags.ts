@@ -22,6 +22,19 @@ export const TURN_FLAGS: Flag[] = [
   { name: 'no-sandbox', summary: 'Run commands without the sandbox' },
 ];
 
+export const WORKTREE_FLAGS: Flag[] = [
+  { name: 'worktree', summary: 'Work on a new branch, in a folder of its own' },
+  { name: 'no-worktree', summary: 'Work in your checkout, whatever the setting says' },
+];
+
+export const TRIES: Flag = {
+  name: 'tries',
+  value: 'n',
+  summary: 'Make n attempts at once, judged by --check; --model may be a list',
+};
+
+export const OPEN_PR: Flag = { name: 'open-pr', summary: 'Push and open or update the pull request without asking' };
+
 export function flagLabel({ name, short, value }: Flag): string {
   return `${short ? `-${short}, ` : ''}--${name}${value ? ` <${value}>` : ''}`;
 }

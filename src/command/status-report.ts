@@ -24,6 +24,8 @@ export type Status = {
   turns: number;
   model: string | null;
   mode: Mode;
+  branch?: string;
+  pullRequest?: string;
   /** The calls that have started and have no result. */
   calls: { tool: string; subject: string }[];
   plan: PlanItem[];
@@ -52,6 +54,8 @@ export function statusOf(workspace: Workspace, conversation: Readonly<Conversati
     turns: turn?.number ?? 0,
     model: model?.model ?? null,
     mode,
+    branch: conversation.worktree?.branch,
+    pullRequest: conversation.worktree?.github?.published?.url,
     calls: pending.flatMap(({ call, started }) => (started ? { tool: call.name, subject: started.subject } : [])),
     plan,
     approval: approval ?? null,
@@ -87,6 +91,7 @@ export function statusText(status: Status): string {
     ['Cause', state === 'crashed' ? crashAdvice(status) : !approval && error && inertLine(error)],
     ...calls.map(({ tool, subject }) => ['Call', truncate(inertLine(`${tool} ${subject}`), 200)]),
     ['Model', list(inertLine(model ?? 'not chosen yet'), mode !== 'normal' && `${mode} mode`)],
+    ['Branch', list(inertLine(status.branch ?? ''), inertLine(status.pullRequest ?? ''))],
     ['Steps', turns > 0 && `${steps} in turn ${turns}`],
     ['Cost', list(formatCost(usage.costUsd), tokens)],
   ].flatMap(([name, value]) => (value ? [[style.dim(String(name)), value]] : []));

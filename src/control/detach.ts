@@ -33,6 +33,7 @@ export async function detach(
   { args, flags, workspace, session, signal }: CommandContext,
   name: string,
 ): Promise<CommandResult> {
+  if (flags.tries) throw new UserError('usage', '--tries ends with a comparison, so it cannot run with --detach.');
   const { spawn } = await import('node:child_process');
   const passed = Object.entries(flags).flatMap(([flag, value]) =>
     !value || NOT_PASSED_ON.includes(flag) ? [] : `--${flag}${value === true ? '' : `=${value}`}`,

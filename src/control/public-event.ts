@@ -26,6 +26,8 @@ const RECORDED: Record<EventBody['type'], true> = {
   'history.rewound': true,
   'history.restored': true,
   'user.command': true,
+  'worktree.set': true,
+  'pull.proposed': true,
   'turn.ended': true,
 };
 

@@ -11,6 +11,8 @@ export type Workspace = {
   cwd: string;
   /** `.devstation` under the root. It may not exist yet. */
   state: string;
+  /** In a worktree: the root of the user's checkout, which holds `state` and whose trust applies. */
+  project?: string;
 };
 
 /** `~/.devstation` */

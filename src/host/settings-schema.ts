@@ -36,6 +36,9 @@ export const settingsSchema = v.object({
   allow: v.optional(v.array(text), []),
   deny: v.optional(v.array(text), []),
   hooks: v.optional(v.strictObject({ beforeTool: hooks, afterEdit: hooks, turnEnd: hooks }), {}),
+  worktree: v.optional(v.boolean(), false),
+  worktreeSetup: v.optional(text),
+  worktreeCopy: v.optional(v.array(text), []),
   searchService: v.optional(oneOf(['exa', 'parallel', 'tavily', 'brave', 'searxng']), 'exa'),
   searchUrl: v.optional(url),
 });
@@ -68,6 +71,9 @@ export const SETTINGS: Record<SettingName, SettingFacts> = {
   allow: { expects: 'a list of rules, such as ["npm install"]' },
   deny: { expects: 'a list of rules, such as ["git push"]', harmless: true },
   hooks: { expects: 'lists of {"command", "match"} under beforeTool, afterEdit or turnEnd' },
+  worktree: { expects: 'true or false', harmless: true },
+  worktreeSetup: { expects: 'a shell command, such as "npm ci"' },
+  worktreeCopy: { expects: 'a list of ignored files or globs, such as [".env", "node_modules"]' },
   searchService: { expects: 'one of exa, parallel, tavily, brave, searxng' },
   searchUrl: { expects: "the URL of the search service's endpoint" },
 };

@@ -14,10 +14,10 @@ export type TrustItem = {
 };
 
 /** One file for each trusted item, outside the project. Its name is the digest of what was trusted, and where. */
-async function recordOf({ root }: Workspace, { source, content }: TrustItem): Promise<string> {
+async function recordOf({ root, project = root }: Workspace, { source, content }: TrustItem): Promise<string> {
   const { createHash } = await import('node:crypto');
   const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
-  return join(personalFolder(), 'trust', digest(root), `${digest(JSON.stringify([source, content]))}.json`);
+  return join(personalFolder(), 'trust', digest(project), `${digest(JSON.stringify([source, content]))}.json`);
 }
 
 export async function isTrusted(workspace: Workspace, item: TrustItem): Promise<boolean> {

@@ -1,4 +1,14 @@
-import type { ApprovalRequest, FileChange, Mode, ModelInUse, Outcome, PlanItem, UserInput } from './events.ts';
+import type {
+  ApprovalRequest,
+  FileChange,
+  Mode,
+  ModelInUse,
+  Outcome,
+  PlanItem,
+  Proposal,
+  UserInput,
+  WorktreeFacts,
+} from './events.ts';
 import type { Message, ToolCall, ToolSpec, Usage } from './messages.ts';
 import { NO_USAGE } from './usage.ts';
 
@@ -48,6 +58,9 @@ export type Conversation = History & {
   createdAt: string;
   updatedAt: string;
   archived: boolean;
+  worktree?: WorktreeFacts;
+  /** Until the user's next message. */
+  proposal?: Proposal;
   mode: Mode;
   model?: ModelInUse;
   context?: { system: string; tools: ToolSpec[] };

@@ -49,6 +49,8 @@ export type ApprovalRequest = {
   /** The whole command, path or URL. */
   subject: string;
   diff?: string;
+  /** Words that would be published. */
+  description?: string;
   reason: string;
   /** Asks in every mode and defaults to No. */
   critical: boolean;
@@ -69,6 +71,29 @@ export type ModelInUse = {
   /** This is the fallback, standing in for that model. */
   insteadOf?: string;
 };
+
+/** The `tool` of the approval that ends a turn of `repo`. */
+export const PULL_REQUEST = 'pull request';
+
+/** `pushedTo` is the repository itself or a fork, and `commit` the latest that was pushed. */
+export type Published = { number: number; url: string; pushedTo: string; commit: string };
+
+export type GitHubTarget = { host: string; repository: string; draft: boolean; fork: boolean; published?: Published };
+
+export type WorktreeFacts = {
+  branch: string;
+  /** The branch that it came from. None from a detached HEAD. */
+  base?: string;
+  /** The commit of the base that it was made from, or last rebased onto or merged as. */
+  start: string;
+  /** Where in it the conversation works. */
+  folder: string;
+  /** Files were copied and the set-up command has run. */
+  prepared?: boolean;
+  github?: GitHubTarget;
+};
+
+export type Proposal = { tree: string; title: string; body: string };
 
 export type StopReason = 'end' | 'length' | 'refusal' | 'pause' | 'interrupted';
 
@@ -122,6 +147,9 @@ export type EventBody =
   | { type: 'history.rewound'; turn: number }
   /** Takes back the latest rewind. */
   | { type: 'history.restored' }
+  | ({ type: 'worktree.set' } & WorktreeFacts)
+  /** The words for a pull request that holds exactly this git tree. */
+  | ({ type: 'pull.proposed' } & Proposal)
   /** The user ran a command with `!`. */
   | { type: 'user.command'; command: string; exitCode: number | null; output: string }
   | { type: 'turn.ended'; outcome: Outcome; error?: { message: string; code: string } };

@@ -1,5 +1,5 @@
 import type { Conversation } from './conversation.ts';
-import type { JournalEvent } from './events.ts';
+import { type JournalEvent, PULL_REQUEST } from './events.ts';
 import { foldHistory } from './fold-history.ts';
 import { foldTurn } from './fold-turn.ts';
 import { hostsIn } from './hosts.ts';
@@ -40,7 +40,22 @@ export function fold(conversation: Conversation, event: JournalEvent): void {
     case 'user.message':
       conversation.title ||= titleFrom(event.text);
       for (const host of hostsIn(event.text)) conversation.hosts.add(host);
+      conversation.proposal = undefined;
       break;
+    case 'turn.started':
+      // It belongs to no call, and the end of the turn asks it anew.
+      if (conversation.approval?.tool === PULL_REQUEST) conversation.approval = undefined;
+      break;
+    case 'worktree.set': {
+      const { type, ts, ...worktree } = event;
+      conversation.worktree = worktree;
+      break;
+    }
+    case 'pull.proposed': {
+      const { type, ts, ...proposal } = event;
+      conversation.proposal = proposal;
+      break;
+    }
     case 'assistant.message':
     case 'usage.added':
       conversation.usage = addUsage(conversation.usage, event.usage);

@@ -15,6 +15,8 @@ export type Receipt = {
   /** Why the turn ended early, and what to do. */
   error?: string;
   approval?: Conversation['approval'];
+  branch?: string;
+  pullRequest?: { number: number; url: string };
 };
 
 export const EXIT_CODES: Record<Outcome, number> = {
@@ -28,7 +30,8 @@ export const EXIT_CODES: Record<Outcome, number> = {
   interrupted: 130,
 };
 
-export function receiptOf({ id, turn, usage, approval }: Conversation): Receipt {
+export function receiptOf({ id, turn, usage, approval, worktree }: Conversation): Receipt {
+  const published = worktree?.github?.published;
   return {
     id,
     outcome: turn?.outcome ?? 'interrupted',
@@ -39,5 +42,7 @@ export function receiptOf({ id, turn, usage, approval }: Conversation): Receipt 
     usage: turn?.usage ?? usage,
     error: turn?.error?.message,
     approval,
+    branch: worktree?.branch,
+    pullRequest: published && { number: published.number, url: published.url },
   };
 }

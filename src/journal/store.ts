@@ -23,6 +23,7 @@ export type Summary = {
   updatedAt: string;
   archived: boolean;
   usage: Usage;
+  worktree?: Conversation['worktree'];
 };
 
 export type Stored = { id: string; folder: string; size: number; modified: number };
@@ -76,7 +77,7 @@ export function stateOf(workspace: Workspace, conversation: Conversation): Conve
 
 function summaryOf({ id, folder }: Stored): Summary {
   const { conversation } = readDigest(folder + sep + JOURNAL, id);
-  const { title, turn, model, createdAt, updatedAt, archived, usage } = conversation;
+  const { title, turn, model, createdAt, updatedAt, archived, usage, worktree } = conversation;
   return {
     id,
     title,
@@ -88,6 +89,7 @@ function summaryOf({ id, folder }: Stored): Summary {
     updatedAt,
     archived,
     usage,
+    worktree,
   };
 }
 

@@ -1,7 +1,9 @@
 // What the session does with a line, whichever front end read it. The agent loads behind the first frame.
+
 import type { Agent } from '../agent/agent.ts';
 import { modeFromFlags } from '../command/agent-options.ts';
-import type { CommandContext, Session } from '../command/command.ts';
+import type { CommandContext, Flags, Session } from '../command/command.ts';
+import type { Workspace } from '../host/paths.ts';
 import { maskSecrets } from '../host/secrets.ts';
 import type { AgentEvent, Mode, UserInput } from '../journal/events.ts';
 import { inert } from '../terminal/inert.ts';
@@ -31,6 +33,8 @@ export type Driver = {
   /** During a turn, a message steers it unless it is for `later`. */
   submit(line: Line, later?: boolean): void;
   state(): { standing: Standing; working: boolean; waiting: Waiting[] };
+  /** Where the conversation works. */
+  workspace(): Workspace;
   cycleMode(): void;
   interrupt(): void;
   settled(): Promise<void>;
@@ -95,11 +99,15 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
     stage.view.push(event);
   }
 
-  async function open(id?: string): Promise<void> {
+  async function open(id?: string, flags: Flags = {}): Promise<void> {
     if (id && id === agent?.conversation.id) return;
     const { openConversation } = await work();
     const previous = agent;
-    const next = await openConversation(context, stage, { id, previous, onInput });
+    const next = await openConversation({ ...context, flags: { ...context.flags, ...flags } }, stage, {
+      id,
+      previous,
+      onInput,
+    });
     agent = next;
     if (!previous && firstMode) next.setMode(firstMode);
     planned = Boolean(id);
@@ -187,6 +195,7 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
         ...jobs.waiting.flatMap(({ text }) => (text ? { text, steers: false } : [])),
       ],
     }),
+    workspace: () => agent?.workspace ?? context.workspace,
     cycleMode() {
       if (agent) agent.setMode(NEXT_MODE[agent.conversation.mode]);
       else firstMode = NEXT_MODE[firstMode ?? 'normal'];

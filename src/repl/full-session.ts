@@ -8,7 +8,7 @@ import { createView } from '../terminal/view.ts';
 import { createDriver, type Start } from './driver.ts';
 import { MARK_WIDTH, renderFooter } from './footer.ts';
 import { addToHistory, loadHistory } from './history.ts';
-import { menuFor } from './menu.ts';
+import { menuFor, type Sources } from './menu.ts';
 import { draftOf, type Pressed, type Prompt, press, send } from './prompt.ts';
 import { runUntilLeft } from './signals.ts';
 import { createSources } from './sources.ts';
@@ -23,7 +23,8 @@ export async function runFullSession(context: CommandContext, start: Start): Pro
   let prompt: Prompt = { editor: { ...EMPTY_EDITOR, history: loadHistory() } };
   let hint: string | undefined;
   let frame: NodeJS.Immediate | undefined;
-  let sources = createSources(context, refreshMenu);
+  const newSources = (): Sources => createSources(context, () => driver.workspace(), refreshMenu);
+  let sources = newSources();
 
   const view = createView({
     stream,
@@ -58,7 +59,7 @@ export async function runFullSession(context: CommandContext, start: Start): Pro
   function take({ sent, ...next }: Pressed, later = false): void {
     prompt = next;
     if (!sent) return;
-    sources = createSources(context, refreshMenu);
+    sources = newSources();
     addToHistory(sent.text);
     driver.submit(sent, later);
   }

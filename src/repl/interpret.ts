@@ -54,7 +54,7 @@ export async function interpret(
     intent.kind === 'command' &&
     ((intent.rest && isPath(intent.name)) || (await runsSkill(context, intent.name, line.text)));
   if (intent.kind === 'message' || isMessage) {
-    return withAttachments(line, context).catch((error) => {
+    return withAttachments(line, { ...context, workspace: context.session.agent.workspace }).catch((error) => {
       giveBack([line.text]);
       throw error;
     });

@@ -9,7 +9,7 @@ import { style } from '../terminal/style.ts';
 import { truncate, widthOf } from '../terminal/width.ts';
 
 export type Standing = { folder: string; mode: Mode } & Partial<
-  Pick<Conversation, 'model' | 'usage' | 'contextTokens'>
+  Pick<Conversation, 'model' | 'usage' | 'contextTokens' | 'worktree'>
 >;
 
 const MODE_WORDS: Record<Mode, string> = {
@@ -33,13 +33,15 @@ function contextUsed({ contextTokens, model }: Standing): string {
 function wordings(standing: Standing): [left: string, right: string][] {
   const { folder, usage } = standing;
   const model = inertLine(standing.model?.model ?? '');
-  const path = inertLine(isInside(homedir(), folder) ? join('~', relative(homedir(), folder)) : folder);
-  const name = basename(path) || path;
+  const home = inertLine(isInside(homedir(), folder) ? join('~', relative(homedir(), folder)) : folder);
+  const branch = inertLine(standing.worktree?.branch ?? '');
+  const path = branch ? `${inertLine(standing.worktree?.github?.repository ?? home)} on ${branch}` : home;
+  const name = branch || basename(path) || path;
   const mode = MODE_WORDS[standing.mode];
   const context = contextUsed(standing);
   const cost = usage?.input ? style.dim(formatCost(usage.costUsd)) : '';
   const shortModel = truncate(model.split('/').at(-1) ?? '', SHORT_NAME);
-  const short = joined([shortModel, quiet(truncate(name, SHORT_NAME)), mode]);
+  const short = joined([shortModel, quiet(branch || truncate(name, SHORT_NAME)), mode]);
   return [
     [joined([model, quiet(path), mode]), joined([context, cost])],
     [joined([model, quiet(name), mode]), joined([context, cost])],

@@ -55,9 +55,13 @@ function whenWanted<Value>(load: () => Promise<Value>, onLoad: () => void): () =
   };
 }
 
-export function createSources({ commands, workspace }: CommandContext, onLoad: () => void): Sources {
+export function createSources(
+  { commands, workspace }: CommandContext,
+  place: () => Workspace,
+  onLoad: () => void,
+): Sources {
   const inSession = commands.filter(({ only }) => only !== 'shell');
-  const fileSearch = whenWanted(() => loadFileSearch(workspace), onLoad);
+  const fileSearch = whenWanted(() => loadFileSearch(place()), onLoad);
   const conversations = whenWanted(() => loadConversations(workspace), onLoad);
   const skills = whenWanted(async () => (await import('./skills.ts')).skillEntries(workspace), onLoad);
   const word = (label: string, summary?: string): Entry => ({ label, summary, insert: `${label} ` });
@@ -75,7 +79,7 @@ export function createSources({ commands, workspace }: CommandContext, onLoad: (
     paths(typed) {
       const search = fileSearch();
       const found = typed && !typed.endsWith('/') ? (search?.(typed, MOST_PATHS) ?? []) : [];
-      return [...new Set([...folderEntries(workspace, typed), ...found])].slice(0, MOST_PATHS).map(pathEntry);
+      return [...new Set([...folderEntries(place(), typed), ...found])].slice(0, MOST_PATHS).map(pathEntry);
     },
   };
 }

@@ -9,6 +9,11 @@ export function renderCounts({ added, removed }: { added: number; removed: numbe
   return [added > 0 && style.green(`+${added}`), removed > 0 && style.red(`-${removed}`)].filter(Boolean).join(' ');
 }
 
+/** `2 files +3 -1`. */
+export function renderSize(size: { files: number; added: number; removed: number }): string {
+  return size.files === 0 ? style.dim('no change') : `${plural(size.files, 'file')} ${renderCounts(size)}`.trimEnd();
+}
+
 /**
  * Colours unified hunks or a whole patch, and makes it inert. No final newline.
  * Past `maxLines`, the rest is folded into a count.

@@ -5,7 +5,8 @@ import { style } from '../style.ts';
 import { INDENT, indented, type Look, marked } from './look.ts';
 
 /** All that would happen, with nothing cut, folded or invisible. The reason comes last, next to the question. */
-export function approvalLines({ tool, subject, diff, reason, critical }: ApprovalRequest, look: Look): string[] {
+export function approvalLines(request: ApprovalRequest, look: Look): string[] {
+  const { tool, subject, diff, description, reason, critical } = request;
   const title = `${inertLine(tool)} needs your approval`;
   const why = `${critical ? 'Critical' : 'Why'}: ${inertLine(reason)}`;
   const lineCount = subject.trimEnd().split('\n').length;
@@ -15,6 +16,7 @@ export function approvalLines({ tool, subject, diff, reason, critical }: Approva
     ...marked(look.marks.attention, style.bold(title), look),
     ...indented(revealed(subject.replace(/\n$/, ''))).map((line) => line && style.cyan(line)),
     ...(diff ? indented(renderDiff(revealed(inert(diff)))) : []),
+    ...(description ? ['', ...marked(INDENT, revealed(description).replace(/.+/, style.bold), look), ''] : []),
     ...marked(INDENT, (critical ? style.red : style.dim)(why.replace(/\.?$/, '.') + extent), look),
   ];
 }

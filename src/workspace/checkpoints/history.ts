@@ -4,6 +4,7 @@ import type { Workspace } from '../../host/paths.ts';
 import type { FileChange } from '../../journal/events.ts';
 import { readJournal } from '../../journal/read.ts';
 import { journalPath } from '../../journal/store.ts';
+import { workspaceOf } from '../worktrees/place.ts';
 import { type Change, chainsOf } from './content.ts';
 import { recoverTurns } from './recover.ts';
 import { changesIn, readLog } from './turn-log.ts';
@@ -28,7 +29,7 @@ export async function readCheckpoints(workspace: Workspace, id: string): Promise
   const undone = new Set(readUndos(workspace, id).flatMap(({ turns }) => turns));
   const turns: Checkpoint[] = [];
   let origin: string | undefined;
-  readJournal(path, id, (event) => {
+  const { conversation } = readJournal(path, id, (event) => {
     const latest = turns.at(-1);
     if (event.type === 'conversation.started') origin = event.forkedFrom;
     else if (event.type === 'turn.started') {
@@ -36,7 +37,9 @@ export async function readCheckpoints(workspace: Workspace, id: string): Promise
     } else if (latest && event.type === 'user.message') latest.prompt ||= event.text;
     else if (latest && event.type === 'checkpoint.saved') latest.files = event.files;
   });
-  await recoverTurns(workspace, id);
+  const place = workspaceOf(workspace, conversation);
+  // In a worktree that was removed, every file would look deleted.
+  if (existsSync(place.root)) await recoverTurns(place, id);
 
   return turns.flatMap((checkpoint) => {
     const log = readLog({ workspace, id, turn: checkpoint.turn }) ?? inherited(workspace, origin, checkpoint);
