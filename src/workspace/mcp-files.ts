@@ -10,11 +10,11 @@ export const personalMcpFile = (): McpFile => ({
 });
 
 /** In order of precedence. */
-export function mcpFiles({ root, state }: Workspace): McpFile[] {
+export function mcpFiles({ root, state, project = root }: Workspace): McpFile[] {
   const personal = personalMcpFile();
   const projects = [
     { path: join(state, 'mcp.json'), source: '.devstation/mcp.json', isProject: true },
-    { path: join(root, '.mcp.json'), source: '.mcp.json', isProject: true },
+    { path: join(project, '.mcp.json'), source: '.mcp.json', isProject: true },
   ];
   // In the home folder, the project's file is the personal one.
   return [...projects.filter(({ path }) => path !== personal.path), personal];

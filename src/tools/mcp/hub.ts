@@ -32,7 +32,7 @@ export function createHub(workspace: Workspace, tell: (text: string) => void): H
       const { usable, skipped } = await loadMcpConfig(workspace);
       const entries = usable.map((entry): [string, Server] => {
         const key = JSON.stringify(entry);
-        return [key, known.get(key) ?? createServer(entry, workspace.root, report)];
+        return [key, known.get(key) ?? createServer(entry, workspace, report)];
       });
       keepOnly(new Map(entries));
       const servers = [...known.values()];

@@ -1,5 +1,6 @@
 // A configured server through its life: known from the cache, starting, ready, failed, started again.
 import { describeError, errorCode, UserError } from '../../host/errors.ts';
+import type { Workspace } from '../../host/paths.ts';
 import { maskSecrets, registerSecret } from '../../host/secrets.ts';
 import type { UsableEntry } from '../../workspace/mcp-config.ts';
 import { type Definition, expand } from '../../workspace/mcp-definition.ts';
@@ -35,11 +36,12 @@ function registerSecrets(definition: Definition): void {
   }
 }
 
-export function createServer(entry: UsableEntry, root: string, onFailure: (server: Server) => void): Server {
+export function createServer(entry: UsableEntry, workspace: Workspace, onFailure: (server: Server) => void): Server {
+  const { root, project = root } = workspace;
   const { definition, unset } = expand(entry.written, process.env);
   registerSecrets(definition);
   // A personal server is known in every project. A project's `node server.js` is another program in each.
-  const key = digestOf([definition, entry.file.isProject && root]);
+  const key = digestOf([definition, entry.file.isProject && project]);
   const recalled = recallListing(key);
   let connection: Connection | undefined;
   let starting = Promise.resolve();
