@@ -10,6 +10,7 @@ const TYPES = { sse: 'text/event-stream', ndjson: 'application/x-ndjson' };
 async function replay(name, ending) {
   const kinds = ['call', 'text'];
   const server = createServer((request, response) => {
+    if (ending === 'ndjson' && request.url === '/api/show') return void response.end('{}');
     if (!/chat(\/completions)?$/.test(request.url)) return void response.writeHead(404).end('{}');
     const recording = readFileSync(
       new URL(`../../fixtures/streams/${name}-${kinds.shift()}.${ending}`, import.meta.url),
