@@ -24,9 +24,9 @@ export function shownPath({ root, cwd }: Workspace, path: string): string {
   return isInside(homedir(), path) ? `~/${withSlashes(relative(homedir(), path))}` : path;
 }
 
-function siteOf({ root, cwd }: Workspace) {
+function siteOf({ root, cwd, project = root }: Workspace) {
   const real = (path: string): string => realPath(cwd, path);
-  return { root, home: real(homedir()), personalFolder: real(personalFolder()), realPath: real };
+  return { root, project, home: real(homedir()), personalFolder: real(personalFolder()), realPath: real };
 }
 
 function hazardOf({ real, mayLeave }: Reach, site: ReturnType<typeof siteOf>): string | undefined {
@@ -35,13 +35,19 @@ function hazardOf({ real, mayLeave }: Reach, site: ReturnType<typeof siteOf>): s
   if (place === 'credentials' || place === 'git' || isSettings || basename(real) === '.npmrc') {
     return 'may hold credentials';
   }
-  return mayLeave || isInside(site.root, real) ? undefined : 'is outside the project';
+  return mayLeave || isInside(site.root, real) || isInside(site.project, real) ? undefined : 'is outside the project';
+}
+
+/** The same in a worktree as in the main checkout, so that trust holds for both. */
+export function trustName(workspace: Workspace, path: string): string {
+  const { root, project = root } = workspace;
+  return displayPath({ ...workspace, root: isInside(root, path) ? root : project }, path);
 }
 
 /** Trust is for the path, since a file of the user's own may change. */
 function itemFor(workspace: Workspace, { from, real }: Reach, hazard: string): TrustItem {
   const allows = [`send ${shownPath(workspace, real)}, which ${hazard}, to the model`];
-  return { source: displayPath(workspace, from), content: real, allows };
+  return { source: trustName(workspace, from), content: real, allows };
 }
 
 export function createGuard(workspace: Workspace, deny: string[]): Guard {

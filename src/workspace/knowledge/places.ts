@@ -1,7 +1,7 @@
 // Where instructions and skills are kept. This runs before every first request, so it only looks at names.
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, sep } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { isInside, personalFolder, type Workspace } from '../../host/paths.ts';
 
 /** What is `personal` was put there by the user. Anything else may have come with a clone. */
@@ -52,13 +52,13 @@ export function ruleFolders({ root }: Workspace): Source[] {
   return [...existing(homedir(), rules, true), ...existing(root, rules, false)];
 }
 
-/** Of two skills with one name, the one in the earlier place is used. */
-export function skillFolders({ root, cwd }: Workspace): Source[] {
+/** Of two skills with one name, the one in the earlier place is used. A worktree has those of the main checkout. */
+export function skillFolders({ root, cwd, project = root }: Workspace): Source[] {
   const shared = [`.claude${sep}skills`, `.agents${sep}skills`, `.claude${sep}commands`];
   return [
     ...existing(personalFolder(), ['skills'], true),
     ...existing(homedir(), shared, true),
-    ...foldersDown(root, cwd)
+    ...foldersDown(project, project === root ? cwd : join(project, relative(root, cwd)))
       .reverse()
       .flatMap((folder) => existing(folder, [`.devstation${sep}skills`, ...shared], false)),
   ];

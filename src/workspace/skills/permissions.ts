@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import { displayPath, isInside, type Workspace } from '../../host/paths.ts';
+import { isInside, type Workspace } from '../../host/paths.ts';
 import { realPath } from '../../host/real-path.ts';
 import { isTrusted, type TrustItem } from '../../host/trust.ts';
-import { collectingGuard } from '../knowledge/guard.ts';
+import { collectingGuard, trustName } from '../knowledge/guard.ts';
 import { skillFolders } from '../knowledge/places.ts';
 import { extentOf, findSkills, type Skill } from './find.ts';
 
@@ -11,7 +11,7 @@ import { extentOf, findSkills, type Skill } from './find.ts';
 function approvalsItem(workspace: Workspace, { path, personal, text, allowedTools }: Skill): TrustItem | undefined {
   if (personal || allowedTools.length === 0) return undefined;
   const allows = allowedTools.map((rule) => `use ${rule} unasked in a turn where you run this skill`);
-  return { source: displayPath(workspace, path), content: text, allows };
+  return { source: trustName(workspace, path), content: text, allows };
 }
 
 export async function waitsForTrust(workspace: Workspace, skill: Skill): Promise<boolean> {
