@@ -2,16 +2,15 @@ import { existsSync } from 'node:fs';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { confirmAction } from '../src/command/confirm.ts';
 import { readConversation, storedConversationId } from '../src/command/conversation.ts';
-import { forgetTerms } from '../src/control/terms.ts';
+import { deleteConversation } from '../src/control/delete.ts';
 import { UserError } from '../src/host/errors.ts';
 import type { Conversation } from '../src/journal/conversation.ts';
 import { conversationFolder } from '../src/journal/store.ts';
-import { lockConversation } from '../src/journal/writer.ts';
 import { plural } from '../src/terminal/format.ts';
 import { inertLine } from '../src/terminal/inert.ts';
 import { style } from '../src/terminal/style.ts';
 import { worktreeOf } from '../src/workspace/worktrees/place.ts';
-import { holdingsOf, removeConversation } from '../src/workspace/worktrees/remove.ts';
+import { holdingsOf } from '../src/workspace/worktrees/remove.ts';
 
 const MOST_NAMED = 8;
 
@@ -65,10 +64,6 @@ export async function run(context: CommandContext): Promise<CommandResult> {
   }
   if (session?.agent.conversation.id === id) await session.open();
   // Leaving an unused worktree conversation has removed it already.
-  if (existsSync(conversationFolder(workspace, id))) {
-    const release = lockConversation(workspace, id);
-    await removeConversation(workspace, target).finally(release);
-  }
-  forgetTerms(target);
+  if (existsSync(conversationFolder(workspace, id))) await deleteConversation(workspace, target);
   return { data: { id, deleted: true }, text: () => `Deleted ${id}.` };
 }

@@ -47,10 +47,6 @@ export async function run(context: CommandContext): Promise<CommandResult> {
   if (!context.flags.tries) return runHeadless(context, { input, worktree: await prepare(context, address) });
   const { planTries, runTries } = await import('../src/cli/tries.ts');
   await planTries(context);
-  // The best try keeps its own model, where --model may be a list.
-  const alone = { ...context, flags: { ...context.flags, model: undefined } };
-  return runTries(context, input, {
-    origin: await prepare(context, address),
-    deliver: (id) => runHeadless(alone, { id }),
-  });
+  const origin = await prepare(context, address);
+  return runTries(context, input, { origin, deliver: (afterwards, id) => runHeadless(afterwards, { id }) });
 }

@@ -2,6 +2,7 @@ import { clip } from '../host/clip.ts';
 import { UserError } from '../host/errors.ts';
 import { maskSecrets } from '../host/secrets.ts';
 import type { Conversation } from '../journal/conversation.ts';
+import { withheldFromIndex } from '../tools/files/withheld.ts';
 import type { Runtime } from './runtime.ts';
 import { textTokens } from './size.ts';
 
@@ -30,6 +31,21 @@ function parse(reply: string): Description | undefined {
   return title && title.length <= LONGEST.title ? { title, body: rest.join('\n').trim() } : undefined;
 }
 
+/** The model may not read credentials or files under a deny rule, so it does not get their changes either. */
+function readablePart(runtime: Runtime, patch: string): string {
+  const isWithheld = withheldFromIndex(runtime);
+  const isReadable = (section: string): boolean => {
+    const [header = ''] = section.split('\n@@', 1);
+    // git quotes a name that has odd characters.
+    const names = [...header.matchAll(/^(?:---|\+\+\+) ("?)[ab]\/(.+?)\t?$/gm)];
+    return !names.some(([, quote, name = '']) => quote || isWithheld(name));
+  };
+  return patch
+    .split(/\n(?=diff --git )/)
+    .filter(isReadable)
+    .join('\n');
+}
+
 /** One small request beside the conversation, within its budget. A model's failure never holds up the change. */
 export async function describeChange(runtime: Runtime, patch: string, signal: AbortSignal): Promise<Description> {
   const { conversation, model, budget, record } = runtime;
@@ -38,7 +54,7 @@ export async function describeChange(runtime: Runtime, patch: string, signal: Ab
     `Task: ${conversation.title}`,
     `Latest request: ${clip(request, LONGEST.report)}`,
     `The author's report: ${clip(conversation.turn?.answer ?? '', LONGEST.report)}`,
-    clip(patch, Math.min(LONGEST.patch, model.contextWindow ?? LONGEST.patch)),
+    clip(readablePart(runtime, patch), Math.min(LONGEST.patch, model.contextWindow ?? LONGEST.patch)),
   ].join('\n\n');
   const messages = [{ role: 'user' as const, text: maskSecrets(text.toWellFormed()) }];
   const maxOutput = Math.min(LONGEST.reply, model.maxOutput);

@@ -5,12 +5,15 @@ import type { Agent } from '../agent/agent.ts';
 import { createBudget } from '../agent/budget.ts';
 import { agentOptions } from '../command/agent-options.ts';
 import type { CommandContext, CommandResult } from '../command/command.ts';
+import { confirmAction } from '../command/confirm.ts';
+import { readConversation } from '../command/conversation.ts';
 import { merge } from '../command/landing.ts';
 import { requireWorktree } from '../command/worktree.ts';
+import { deleteConversation } from '../control/delete.ts';
 import { openLive } from '../control/live.ts';
 import { describeError, UserError } from '../host/errors.ts';
-import type { UserInput } from '../journal/events.ts';
-import { EXIT_CODES, receiptOf } from '../journal/receipt.ts';
+import type { Outcome, UserInput } from '../journal/events.ts';
+import { EXIT_CODES, type Receipt, receiptOf } from '../journal/receipt.ts';
 import { style } from '../terminal/style.ts';
 import type { Origin } from '../workspace/worktrees/create.ts';
 import { workOf } from '../workspace/worktrees/work.ts';
@@ -22,10 +25,12 @@ type Job = {
   /** Piped text that had not come when the tries began. */
   late?: Promise<string>;
   /** Takes the best try further. Without it, a merge is offered. */
-  deliver?(id: string): Promise<CommandResult>;
+  deliver?(context: CommandContext, id: string): Promise<CommandResult>;
 };
 
 const MOST_TRIES = 16;
+const HOPEFUL: Outcome[] = ['done', 'needs-approval', 'check-failed'];
+const KEPT = style.dim('Each try stays a conversation, to resume, merge or delete.');
 
 /** The model of each try; undefined is the usual one. A list is dealt out in turn. */
 export async function planTries({ flags, settings }: CommandContext): Promise<(string | undefined)[]> {
@@ -115,30 +120,60 @@ function smallestPassing(tries: Try[]): Try | undefined {
     .sort((a, b) => lines(a) - lines(b) || a.change.files - b.change.files || a.durationMs - b.durationMs)[0];
 }
 
-export async function runTries(
-  context: CommandContext,
-  input: UserInput,
-  { deliver, ...job }: Job = {},
-): Promise<CommandResult> {
-  if (!input.text)
+/** The most hopeful of the tries' outcomes. */
+function outcomeOf(tries: Try[]): Outcome {
+  const outcomes = tries.map(({ outcome }) => outcome);
+  return HOPEFUL.find((outcome) => outcomes.includes(outcome)) ?? outcomes[0] ?? 'error';
+}
+
+/** For what follows the tries: the best one's own model, what is left of the budget, and no -y to answer for the user. */
+function afterwards(context: CommandContext, tries: Try[]): CommandContext {
+  const spent = tries.reduce((sum, { usage }) => sum + (usage.costUsd ?? 0), 0);
+  return {
+    ...context,
+    flags: { ...context.flags, model: undefined, yes: undefined },
+    async settings() {
+      const { budget, model, ...rest } = await context.settings();
+      return {
+        ...rest,
+        model: model?.split(',')[0]?.trim(),
+        budget: budget && Math.max(budget - spent, Number.MIN_VALUE),
+      };
+    },
+  };
+}
+
+async function offerMerge(context: CommandContext, best: Try, tries: Try[]): Promise<string> {
+  const { workspace } = context;
+  const { data, text } = await merge(context, best.id);
+  const others = tries.filter((each) => each !== best);
+  context.print(text());
+  const question = `Delete ${others.length === 1 ? 'the other try and its' : 'the other tries and their'} unmerged changes?`;
+  if (!data.merged || others.length === 0 || !(await confirmAction(context, '', question))) return KEPT;
+  for (const { id } of others) await deleteConversation(workspace, readConversation(context, id));
+  return `Deleted ${others.map(({ id }) => id).join(', ')}.`;
+}
+
+export async function runTries(context: CommandContext, input: UserInput, job: Job = {}): Promise<CommandResult> {
+  if (!input.text) {
     throw new UserError('usage', 'Say what to try, as in: devstation run "fix it" --tries 3 --check "npm test"');
+  }
   const tries = await attemptAll(context, input, job);
   const best = smallestPassing(tries);
-  const outcomes = context.signal.aborted ? (['interrupted'] as const) : tries.map(({ outcome }) => outcome);
-  const outcome =
-    (['done', 'needs-approval', 'check-failed'] as const).find((each) => outcomes.some((one) => one === each)) ??
-    outcomes[0] ??
-    'error';
-  const data = { outcome, best: best?.id ?? null, tries };
-  const ending = (text: string): CommandResult => ({ data, text: () => text, exitCode: EXIT_CODES[outcome] });
-  const kept = style.dim('Each try stays a conversation, to resume, merge or delete.');
+  const outcome = context.signal.aborted ? 'interrupted' : outcomeOf(tries);
+  const comparison = { best: best?.id ?? null, tries };
+  const ending = (text: string): CommandResult => ({
+    data: { outcome, ...comparison },
+    text: () => text,
+    exitCode: EXIT_CODES[outcome],
+  });
   if (!context.json) context.print(`${triesTable(tries, best)}\n\n`);
-  if (!best || context.signal.aborted) return ending(`No try passed with a change.\n${kept}`);
-  if (deliver) {
-    const result = await deliver(best.id);
-    return { ...result, data: { ...(result.data as object), best: best.id, tries } };
+  if (context.signal.aborted) return ending(KEPT);
+  if (!best) return ending(`No try passed with a change.\n${KEPT}`);
+  if (job.deliver) {
+    const result = await job.deliver(afterwards(context, tries), best.id);
+    return { ...result, data: { ...(result.data as Receipt), ...comparison } };
   }
-  if (!(await context.questions())) return ending(`To merge the smallest: devstation merge ${best.id}\n${kept}`);
-  // -y was auto mode for the tries, and is not an answer to this.
-  return ending(`${(await merge({ ...context, flags: {} }, best.id)).text()}\n${kept}`);
+  if (await context.questions()) return ending(await offerMerge(afterwards(context, tries), best, tries));
+  return ending(`To merge the smallest: devstation merge ${best.id}\n${KEPT}`);
 }

@@ -14,6 +14,8 @@ import { confirmAction } from './confirm.ts';
 import { readConversation } from './conversation.ts';
 import { openWorktree, requireWorktree } from './worktree.ts';
 
+type MergeResult = CommandResult & { data: { merged: boolean; [fact: string]: unknown } };
+
 async function messageFor(context: CommandContext, agent: Agent, patch: string): Promise<string> {
   const { flags, signal } = context;
   if (typeof flags.message === 'string' && flags.message.trim()) return flags.message.trim();
@@ -23,7 +25,7 @@ async function messageFor(context: CommandContext, agent: Agent, patch: string):
   return messageOf(written || plainDescription(agent.conversation));
 }
 
-async function mergeWith(context: CommandContext, agent: Agent): Promise<CommandResult> {
+async function mergeWith(context: CommandContext, agent: Agent): Promise<MergeResult> {
   const worktree = await openWorktree(context, agent);
   const { id, path, branch } = worktree;
   const base = await baseOf(worktree, context.flags.base as string | undefined);
@@ -54,7 +56,7 @@ async function mergeWith(context: CommandContext, agent: Agent): Promise<Command
   };
 }
 
-export async function merge(context: CommandContext, id: string): Promise<CommandResult> {
+export async function merge(context: CommandContext, id: string): Promise<MergeResult> {
   const { workspace, session } = context;
   if (requireWorktree(context, readConversation(context, id)).github) {
     throw new UserError('usage', `${id} lands through its pull request: \`devstation resume ${id}\` offers it.`);

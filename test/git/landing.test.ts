@@ -8,6 +8,7 @@ test("merge shows the diff, lands the model's message as text, and keeps the use
   const project = await repository();
   const tree = await converse(project);
   commit(project, { 'c.txt': 'later\n' });
+  tree.write('.env', 'PASSWORD=hunter2\n');
   project.write('b.txt', 'staged\n');
   project.git('add', 'b.txt');
   project.write('b.txt', 'unstaged\n');
@@ -19,6 +20,8 @@ test("merge shows the diff, lands the model's message as text, and keeps the use
   expect(project.server.requests).toEqual([]);
 
   expect((await project.cli(['merge', '-y'])).json.merged).toBe(true);
+  expect(project.server.requests[0].raw).toContain('+agent');
+  expect(project.server.requests[0].raw).not.toContain('hunter2');
   expect(project.git('log', '-1', '--format=%B')).toBe('--amend $(touch owned) `id`[2J\n\nBecause.\n\n');
   expect(project.git('rev-list', '--count', 'HEAD').trim()).toBe('3');
   expect([project.read('a.txt'), project.git('show', ':b.txt'), project.read('b.txt')]).toEqual([

@@ -25,7 +25,7 @@ async function setUp(facts = {}, files = FILES) {
   return { project, github, cwd, cli, repo, clone: join(cwd, '.devstation/repos/acme/widget') };
 }
 
-test('-y stops at the question, resume opens the pull request, and a later resume updates it', async () => {
+test('-y stops at the question, answer opens the pull request, and a later resume updates it', async () => {
   const { project, github, cli, repo } = await setUp();
   const { code, json } = await repo(TASK, '-y', '--draft');
   expect(code).toBe(10);
@@ -35,9 +35,11 @@ test('-y stops at the question, resume opens the pull request, and a later resum
     diff: expect.stringContaining('+new'),
   });
   expect((await cli(['resume', '-y'])).code).toBe(10);
+  expect((await cli(['answer', 'no'])).code).toBe(0);
   expect(github.git(['branch'])).toBe('* main');
+  expect((await cli(['resume', '--check', 'true'])).code).toBe(10);
 
-  expect((await cli(['resume', '--open-pr'])).json.pullRequest.number).toBe(1);
+  expect((await cli(['answer', 'yes'])).json.pullRequest.number).toBe(1);
   expect(project.server.requests).toHaveLength(TASK.length);
   const pull = {
     title: TITLE,

@@ -61,7 +61,9 @@ test('over several models it shows a live line each, then a table, and offers th
     /check +change +cost +time\n.*long +passed +1 file \+2 .*\n.*wrong +failed.*\n.*short +passed.*smallest/,
   );
   await terminal.answer('into main?', 'y');
+  await terminal.answer(/Delete the other tries[\s\S]*Enter chooses/, 'y');
   expect((await terminal.done).code).toBe(0);
+  expect(project.ids()).toHaveLength(1);
   expect(project.git('show', 'main:out.txt')).toBe('ok\n');
 });
 

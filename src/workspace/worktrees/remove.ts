@@ -50,8 +50,6 @@ export async function holdingsOf(worktree: Worktree, written: Iterable<string>):
   return { commits, ...(present ? await filesIn(path, written) : { files: [], ignored: [] }) };
 }
 
-export const holdsWork = ({ commits, files }: Holdings): boolean => commits > 0 || files.length > 0;
-
 function removeWorktree(worktree: Worktree): Promise<void> {
   const { path, repository, branch } = worktree;
   return inTurn(async () => {

@@ -73,7 +73,8 @@ export async function workOf(worktree: Worktree): Promise<Work> {
 /** A change too long to read is given as a list of files, with the command that shows the rest. */
 export async function patchOf(folder: string, from: string, to: string): Promise<string> {
   const { added, removed } = await sizeOf(folder, from, to);
-  const diff = (...form: string[]): Promise<string> => gitText(folder, ['diff-tree', '-r', '-M', ...form, from, to]);
+  const diff = (...form: string[]): Promise<string> =>
+    gitText(folder, ['-c', 'core.quotePath=false', 'diff-tree', '-r', '-M', ...form, from, to]);
   const patch = added + removed <= MOST_PATCH_LINES ? await diff('-p') : undefined;
   if (patch !== undefined && patch.length <= LONGEST_PATCH) return patch;
   const command = `git -C ${folder} diff ${from.slice(0, 12)} ${to.slice(0, 12)}`;
