@@ -1,3 +1,4 @@
+import { constants, getPriority, setPriority } from 'node:os';
 import { jsonLine, writeLine } from '../src/cli/output.ts';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { conversationId, storedConversationId } from '../src/command/conversation.ts';
@@ -45,6 +46,7 @@ async function follow(context: CommandContext): Promise<CommandResult> {
   }
   try {
     for (const event of turnSoFar) output.push(event);
+    if (!context.session) yieldToWork();
     await followJournal({ path, offset, onEvent, signal: AbortSignal.any([signal, runEnded.signal]) });
   } finally {
     await output.close();
@@ -56,6 +58,11 @@ async function follow(context: CommandContext): Promise<CommandResult> {
     text: () => (crashed ? `\n${statusLine(last)}\n${crashAdvice(last)}` : statusLine(last)),
     exitCode: EXIT_CODES[signal.aborted ? 'interrupted' : crashed ? 'error' : (last.outcome ?? 'done')],
   };
+}
+
+/** On a busy machine, the run comes before those who look at it. */
+function yieldToWork(): void {
+  if (getPriority() < constants.priority.PRIORITY_LOW) setPriority(constants.priority.PRIORITY_LOW);
 }
 
 function currentStatus(context: CommandContext): Status {
