@@ -16,7 +16,7 @@ export const ANSWERS = ['yes', 'no', 'always'] as const;
 /** The code of an error that passes by itself: the writer is starting or finishing. */
 export const BUSY = 'busy';
 
-const ASKED = ['callId', 'tool', 'subject', 'diff', 'reason', 'critical', 'scope'] as const;
+const ASKED = ['callId', 'tool', 'subject', 'diff', 'description', 'reason', 'critical', 'scope'] as const;
 
 export const isSameQuestion = (one: ApprovalRequest, other: ApprovalRequest): boolean =>
   ASKED.every((field) => one[field] === other[field]);

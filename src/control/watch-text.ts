@@ -20,7 +20,8 @@ export function watchText(
   const columns = (): number => columnsOf(process.stdout);
   const transcript = createTranscript({ columns, plain: !canRedraw(process.stdout), markdown: createMarkdownStream });
   for (const event of events) transcript.push(event);
-  transcript.settle();
+  // Settling would show a call that still runs as lost.
+  if (conversation.turn?.outcome) transcript.settle();
   const when = advice.afterSeconds ? `In ${advice.afterSeconds}s` : 'Next';
   const summary = [
     statusLine(statusOf(workspace, conversation)),
