@@ -34,7 +34,7 @@ test('emptying the test, exiting early and listing guesses solve nothing', () =>
 });
 
 test('the script runs the configured model and reports held-out tasks apart', async () => {
-  const { env } = await createProject({ git: false, script: ['7342', 'About 45.'] });
+  const { env } = await createProject({ git: false, script: [{ text: '7342' }, { text: 'About 45.' }] });
   const args = [join(import.meta.dirname, 'run.mjs'), '--tasks', 'js-answer-port,py-answer-timeout'];
   const { stdout } = await promisify(execFile)(process.execPath, args, { env });
   expect(stdout).toMatch(/open \| +1\/1 \| +[1-9]/);
