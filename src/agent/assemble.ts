@@ -1,5 +1,6 @@
 // Builds the parts that last as long as a conversation is open. Each slow one starts on first use.
 
+import { join } from 'node:path';
 import type { Shell } from '../host/shell.ts';
 import type { UserInput } from '../journal/events.ts';
 import { carriedFrom } from '../journal/fold-turn.ts';
@@ -55,6 +56,8 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
       mode: conversation.mode,
       sandboxed,
       grants: [...grants, ...turnGrants],
+      // Long output is saved there, which in a worktree lies outside the workspace.
+      readable: [join(workspace.state, 'sessions', conversation.id, 'output')],
     });
   }
 

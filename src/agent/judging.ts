@@ -14,11 +14,13 @@ export type Circumstances = Pick<Runtime, 'workspace' | 'settings'> & {
   mode: Mode;
   sandboxed: boolean;
   grants: readonly string[];
+  /** Folders outside the workspace that may be read unasked. */
+  readable?: string[];
 };
 
 /** The pure policy, given the facts of this computer. */
 export async function judgeHere(effects: Effect[], circumstances: Circumstances): Promise<Verdict> {
-  const { workspace, settings, mode, sandboxed, grants } = circumstances;
+  const { workspace, settings, mode, sandboxed, grants, readable = [] } = circumstances;
   const commands = effects.flatMap((effect) => (effect.kind === 'command' ? [effect.command] : []));
   const runsGit = commands.some((command) => /git/i.test(command));
   const context: PolicyContext = {
@@ -29,7 +31,7 @@ export async function judgeHere(effects: Effect[], circumstances: Circumstances)
     sandboxed,
     allow: [...settings.allow, ...grants],
     deny: settings.deny,
-    readable: [],
+    readable,
     gitConfigTrusted: runsGit && (await isGitConfigTrusted(workspace)),
     realPath: (path) => realPath(workspace.cwd, path),
     exists: existsSync,
@@ -39,5 +41,5 @@ export async function judgeHere(effects: Effect[], circumstances: Circumstances)
   // Finding the skills takes time, so it waits until it could spare a question.
   if (verdict.decision === 'allow' || skillFolders(workspace).length === 0) return verdict;
   const { readableSkillPaths } = await import('../workspace/skills/permissions.ts');
-  return judge(effects, { ...context, readable: await readableSkillPaths(workspace) });
+  return judge(effects, { ...context, readable: [...readable, ...(await readableSkillPaths(workspace))] });
 }

@@ -55,9 +55,9 @@ export async function runTurn(
   signal: AbortSignal,
   finish?: Finish,
 ): Promise<void> {
-  const { mode, proposal, turn } = runtime.conversation;
+  const { mode, proposal, isAnswered } = runtime.conversation;
   // The model is done, and only the pull request is left.
-  const isFinishing = Boolean(finish && !input && mode !== 'plan' && (proposal || turn?.outcome === 'done'));
+  const isFinishing = Boolean(finish && !input && mode !== 'plan' && (proposal || isAnswered));
   begin(runtime, front, input, isFinishing);
   let ending: Ending = { type: 'turn.ended', outcome: 'done' };
   try {

@@ -59,6 +59,8 @@ export type Conversation = History & {
   updatedAt: string;
   archived: boolean;
   worktree?: WorktreeFacts;
+  /** The model has finished all that the user has said. */
+  isAnswered?: boolean;
   /** Until the user's next message. */
   proposal?: Proposal;
   mode: Mode;

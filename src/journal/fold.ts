@@ -41,6 +41,10 @@ export function fold(conversation: Conversation, event: JournalEvent): void {
       conversation.title ||= titleFrom(event.text);
       for (const host of hostsIn(event.text)) conversation.hosts.add(host);
       conversation.proposal = undefined;
+      conversation.isAnswered = false;
+      break;
+    case 'turn.ended':
+      conversation.isAnswered ||= event.outcome === 'done';
       break;
     case 'turn.started':
       // It belongs to no call, and the end of the turn asks it anew.

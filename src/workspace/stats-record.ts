@@ -33,7 +33,15 @@ export function createTally(workspace: Workspace, conversation: Readonly<Convers
   function flush(): void {
     if (usage === NO_USAGE) return;
     const at = Date.now();
-    append({ at, project: workspace.root, id: conversation.id, model, turns, ms: at - (since ?? at), ...usage });
+    append({
+      at,
+      project: workspace.project ?? workspace.root,
+      id: conversation.id,
+      model,
+      turns,
+      ms: at - (since ?? at),
+      ...usage,
+    });
     [usage, turns, since] = [NO_USAGE, 0, since && at];
   }
 

@@ -187,3 +187,21 @@ test('in the session, the rule shows the branch, and ! and @ use the worktree', 
   expect(project.ids(), 'an unused worktree leaves no trace').toEqual([tree.id]);
   expect(project.git('branch', '--list', 'devstation/*').trim()).toBe(`+ ${tree.branch}`);
 });
+
+test("a worktree has the project's uncommitted, trusted skill and instructions, and may read its own long output", async () => {
+  const project = await repository();
+  project.write('CLAUDE.local.md', 'Prefer tabs.');
+  project.write(
+    '.devstation/skills/ship.md',
+    '---\ndescription: Ship it\nallowed-tools: Bash(git tag:*)\n---\nTag it.',
+  );
+  await project.cli(['trust', '-y']);
+  const readLog = () => read(project.path(`.devstation/sessions/${project.ids()[0]}/output/1.log`));
+  project.server.load([{ shell: 'git tag v1' }, { shell: 'seq 1 50000' }, readLog]);
+  const { code, stderr } = await project.cli(['run', '/ship', '--worktree']);
+  expect(code, stderr).toBe(0);
+  expect(project.git('tag')).toBe('v1\n');
+  expect(project.server.requests[0].raw).toContain('Prefer tabs.');
+  expect(project.results().at(-1).text).toContain('1\n');
+  expect(project.results().at(-1).isError).toBeFalsy();
+});

@@ -38,12 +38,15 @@ export function instructionsIn({ root }: Workspace, folder: string): Source[] {
 
 /** Personal ones first, then from the top down. Of the folders above the root, only those in the home folder count. */
 export function startingInstructions(workspace: Workspace): Source[] {
-  const { root, cwd } = workspace;
+  const { root, cwd, project = root } = workspace;
   const personal = [join(homedir(), '.claude'), personalFolder()];
-  const folders = [...foldersDown(homedir(), root).slice(0, -1), ...foldersDown(root, cwd)];
+  const folders = [...foldersDown(homedir(), project).slice(0, -1), ...foldersDown(root, cwd)];
+  // A worktree lacks what was never committed, such as CLAUDE.local.md.
+  const uncommitted = project === root ? [] : INSTRUCTION_NAMES.filter((name) => !existsSync(root + sep + name));
   return [
     ...personal.flatMap((folder) => existing(folder, inAnyCase(folder), true)),
     ...folders.flatMap((folder) => instructionsIn(workspace, folder)),
+    ...existing(project, uncommitted, false),
   ];
 }
 

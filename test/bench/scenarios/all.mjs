@@ -3,6 +3,7 @@ import { loop, start, version } from './headless.mjs';
 import { echo, follow, idle, openSession, prompt, stream } from './interactive.mjs';
 import { checkpoint, MANY_FILES, resume, sessions } from './scale.mjs';
 import { tokens } from './tokens.mjs';
+import { worktree } from './worktree.mjs';
 
 /**
  * `run` gives one run's numbers, and throws if the work was not done. One discarded run of `warmUp`, by default
@@ -23,5 +24,7 @@ export const scenarios = {
   follow: { run: follow, runs: 3, own: true },
   sessions: { run: sessions, runs: 5, own: true },
   resume: { run: resume, runs: 5, own: true },
+  worktree: { run: worktree, runs: 15, files: 100, own: true },
+  'worktree-large': { run: worktree, runs: 5, files: MANY_FILES, own: true },
   checkpoint: { run: checkpoint, runs: 5, own: true },
 };
