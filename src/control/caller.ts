@@ -1,29 +1,25 @@
 // A command that an agent runs controls no conversation. The sandbox enforces that, and the policy asks about such a
 // command that it can see. These checks are for one that runs unconfined from inside a script.
 import { readFileSync } from 'node:fs';
+import { attempt } from '../host/attempt.ts';
 import { UserError } from '../host/errors.ts';
 
-const MARKER = /(^|\0)DEVSTATION_JOB_\w+=/;
+const MARKER = 'DEVSTATION_JOB_';
 
-function procFile(pid: number, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
-  } catch {
-    return '';
-  }
+function parentOf(pid: number): number {
+  const status = attempt(() => readFileSync(`/proc/${pid}/status`, 'latin1')) ?? '';
+  return Number(/^PPid:\s*(\d+)/m.exec(status)?.[1]);
 }
 
 /** Beyond the parent, only Linux tells. */
 function ancestors(): number[] {
   const pids: number[] = [];
-  for (let pid = process.ppid; pid > 0; pid = Number(/^PPid:\s*(\d+)/m.exec(procFile(pid, 'status'))?.[1])) {
-    pids.push(pid);
-  }
+  for (let pid = process.ppid; pid > 0; pid = parentOf(pid)) pids.push(pid);
   return pids;
 }
 
 export function requireOwner(writer: number | undefined): void {
-  const isMarked = MARKER.test(`${Object.keys(process.env).join('=\0')}=`);
+  const isMarked = Object.keys(process.env).some((name) => name.startsWith(MARKER));
   if (!isMarked && !(writer && ancestors().includes(writer))) return;
   throw new UserError(
     'not-owner',

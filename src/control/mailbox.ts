@@ -3,6 +3,7 @@
 // back: here, whoever deletes the file has it, so one that the sender withdraws has certainly done nothing.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, unlinkSync, watch } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../host/attempt.ts';
 import { describeError, UserError } from '../host/errors.ts';
 import { writeJsonFile } from '../host/json-file.ts';
 import { personalFolder } from '../host/paths.ts';
@@ -22,14 +23,6 @@ export type Posted = {
 const POLL_MS = 250;
 
 const mailbox = (): string => join(personalFolder(), 'control');
-
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
 
 const take = (path: string): boolean => attempt(() => unlinkSync(path) ?? true) ?? false;
 
