@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -56,4 +56,17 @@ test('a program compiles against the package alone, iterates events, answers app
     outcomes: ['done', 'needs-approval', 'interrupted'],
   });
   expect(wrote(project, 'a')).toBe(true);
+});
+
+test('the skill loads, and every flag in its examples exists', async () => {
+  const skill = readFileSync(inCheckout('skills/drive-devstation/SKILL.md'), 'utf8');
+  const project = await createProject({ git: false, files: { '.devstation/skills/drive-devstation/SKILL.md': skill } });
+  expect((await project.cli(['skill'])).stdout).toContain('Hand a coding task');
+  const examples = [...skill.matchAll(/^devstation (\w+) .*/gm)];
+  const names = [...new Set(examples.map(([, name]) => name))];
+  const helps = await Promise.all(names.map(async (name) => (await project.cli(['help', name])).stdout));
+  expect(names).toContain('watch');
+  for (const [line, name] of examples) {
+    for (const flag of line.match(/--(?!json)[a-z-]+/g) ?? []) expect(helps[names.indexOf(name)]).toContain(flag);
+  }
 });
