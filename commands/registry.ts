@@ -242,6 +242,12 @@ export const commands: Command[] = [
       only: 'shell',
       prefersText: true,
     },
+    {
+      name: 'upgrade',
+      summary: 'Install the latest version from where this one came',
+      flags: [{ name: 'check', summary: 'Only say whether there is one' }],
+      only: 'shell',
+    },
     { name: 'version', summary: 'Print the version', prefersText: true },
     {
       name: 'help',

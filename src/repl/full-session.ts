@@ -4,6 +4,7 @@ import { afterSending, type Editor, EMPTY_EDITOR, replaceDraft } from '../termin
 import { lendTerminal, listenToKeys, waitingKeysRead } from '../terminal/keyboard.ts';
 import type { Key } from '../terminal/keys.ts';
 import { columnsOf } from '../terminal/live-region.ts';
+import { style } from '../terminal/style.ts';
 import { createView } from '../terminal/view.ts';
 import { createDriver, type Start } from './driver.ts';
 import { MARK_WIDTH, renderFooter } from './footer.ts';
@@ -95,7 +96,11 @@ export async function runFullSession(context: CommandContext, start: Start): Pro
   }
 
   over.signal.onabort = listenToKeys(onKey);
-  const warmUp = setTimeout(view.warmUp, WARM_UP_MS);
+  const warmUp = setTimeout(async () => {
+    await view.warmUp();
+    const news = await (await import('../upgrade/daily.ts')).dailyNews(context.settings, over.signal);
+    if (news && !over.signal.aborted) view.print(style.dim(news));
+  }, WARM_UP_MS);
   clearScreen();
   view.draw();
   // Loading the agent blocks for a moment, so what was typed ahead shows first.

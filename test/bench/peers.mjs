@@ -19,6 +19,7 @@ export const peers = {
     env: ({ url }) => ({
       DEVSTATION_PROVIDER: 'openai-compatible',
       DEVSTATION_BASE_URL: `${url}/v1`,
+      NO_UPDATE_NOTIFIER: '1',
       DEVSTATION_MODEL: MODEL,
       DEVSTATION_API_KEY: KEY,
     }),

@@ -51,6 +51,7 @@ export async function createProject({
       PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
       HOME: home,
       LANG: 'C.UTF-8',
+      NO_UPDATE_NOTIFIER: '1',
       DEVSTATION_PROVIDER: provider,
       DEVSTATION_BASE_URL: provider === 'anthropic' ? server.url : `${server.url}/v1`,
       DEVSTATION_MODEL: 'test-model',
