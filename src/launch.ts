@@ -4,6 +4,7 @@
 import { accessSync, constants, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
+import { attempt } from './host/attempt.ts';
 import { personalFolder } from './host/paths.ts';
 
 type Module = { exports: unknown };
@@ -20,18 +21,12 @@ declare const PACK_ID: string;
 /** Set by the build, which makes the library's loader from this file too. */
 declare const ENTRY: 'main' | 'library';
 
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
+const HOT_PATHS = ['session', 'run', 'status', 'watch', 'sessions'];
 
 function cachePath(): string {
   const isWritable = attempt(() => accessSync(__dirname, constants.W_OK) ?? true);
-  // The cache holds only the functions that ran, so the two hot paths each have their own.
-  const use = process.argv[2] === undefined ? 'session' : process.argv[2] === 'run' ? 'run' : 'other';
+  // The cache holds only the functions that ran, so each hot path has its own.
+  const use = HOT_PATHS.find((name) => name === (process.argv[2] ?? 'session')) ?? 'other';
   return join(isWritable ? __dirname : personalFolder(), 'cache', `${PACK_ID}-${process.version}-${ENTRY}-${use}`);
 }
 

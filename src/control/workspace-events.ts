@@ -4,7 +4,13 @@ import { lockHolder } from '../host/lock.ts';
 import type { Workspace } from '../host/paths.ts';
 import { readDigest } from '../journal/digest.ts';
 import { readEvents } from '../journal/read.ts';
-import { journalPath, listConversations, type Stored, storedConversations } from '../journal/store.ts';
+import {
+  conversationFolder,
+  journalPath,
+  listConversations,
+  type Stored,
+  storedConversations,
+} from '../journal/store.ts';
 import { publicEvent } from './public-event.ts';
 
 type Place = { offset: number; size: number; inTurn: boolean };
@@ -24,6 +30,8 @@ export function workspaceEvents(
     places.set(id, { offset, size: offset, inTurn });
   }
 
+  const hasWriter = (id: string): boolean => lockHolder(conversationFolder(workspace, id)) !== undefined;
+
   function catchUp({ id, size }: Stored, place: Place): void {
     place.size = size;
     // A writer that takes over cuts off a broken last record.
@@ -37,9 +45,9 @@ export function workspaceEvents(
     const place = places.get(stored.id) ?? { offset: 0, size: 0, inTurn: false };
     places.set(stored.id, place);
     // In this order, so that a writer's last records are not taken for a crash.
-    const isAbandoned = place.inTurn && !lockHolder(stored.folder);
+    const isAbandoned = place.inTurn && !hasWriter(stored.id);
     if (isAbandoned || stored.size !== place.size) catchUp(stored, place);
-    if (!isAbandoned || !place.inTurn || lockHolder(stored.folder)) return;
+    if (!isAbandoned || !place.inTurn || hasWriter(stored.id)) return;
     place.inTurn = false;
     onEvent(stored.id, { type: 'conversation.crashed', ts: new Date().toISOString() });
   }

@@ -20,9 +20,9 @@ export async function readJsonFile(path: string): Promise<unknown> {
 }
 
 /** Replaces one of devstation's own files in a single step, so that a reader never sees half of it. Owner-only. */
-export function writeJsonFile(path: string, value: unknown): void {
+export function writeJsonFile(path: string, value: unknown, indent = 2): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, flag: 'wx' });
+  writeFileSync(draft, `${JSON.stringify(value, null, indent)}\n`, { mode: 0o600, flag: 'wx' });
   renameSync(draft, path);
 }

@@ -21,7 +21,7 @@ const LATEST_COMMANDS = 100;
 const digestPath = (journal: string): string => join(dirname(journal), 'summary.json');
 
 export function saveDigest(journal: string, { conversation, offset }: Digest): void {
-  const { messages, held, context, seen, changedFiles, marks, rewinds, turn, ...rest } = conversation;
+  const { messages, held, context, seen, changedFiles, hosts, marks, rewinds, turn, ...rest } = conversation;
   const pending = rest.pending.map(({ call, started }) => ({ call: { ...call, arguments: '' }, started }));
   const commands = turn?.commands.slice(-LATEST_COMMANDS) ?? [];
   try {

@@ -1,13 +1,14 @@
 // Where conversations live, and how they are found and listed.
-import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { attempt } from '../host/attempt.ts';
 import { UserError } from '../host/errors.ts';
-import { writeJsonFile } from '../host/json-file.ts';
 import { lockHolder } from '../host/lock.ts';
 import { statePath, type Workspace } from '../host/paths.ts';
 import type { Conversation } from './conversation.ts';
 import { readDigest } from './digest.ts';
 import type { Outcome } from './events.ts';
+import { type Listed, prepareListing, readListing, writeListing } from './listing.ts';
 import type { Usage } from './messages.ts';
 
 export type ConversationState = 'running' | 'needs-approval' | 'paused' | 'idle' | 'crashed';
@@ -26,13 +27,11 @@ export type Summary = {
   worktree?: Conversation['worktree'];
 };
 
-export type Stored = { id: string; folder: string; size: number; modified: number };
+/** `summary` is there when the listing has one that still holds. */
+export type Stored = { id: string; size: number; modified: number; summary?: Summary };
 
-/** A cache of all summaries in one file, by id. `version` changes with the journal's size and time of change. */
-type Listing = Record<string, [version: number, summary: Summary]>;
-
+const ID = /^[\w-]+$/;
 const JOURNAL = 'events.jsonl';
-const LISTING = 'listing.json';
 /** Reading this many digests costs about as much as writing the listing. */
 const MOST_UNLISTED = 50;
 
@@ -51,14 +50,24 @@ export function newConversationId(workspace: Workspace): string {
 export function storedConversations(workspace: Workspace): Stored[] {
   const sessions = statePath(workspace, 'sessions');
   if (!existsSync(sessions)) return [];
-  return readdirSync(sessions, { withFileTypes: true })
-    .flatMap((entry) => {
-      if (!entry.isDirectory() || !/^[\w-]+$/.test(entry.name)) return [];
-      const folder = sessions + sep + entry.name;
-      const stats = lstatSync(folder + sep + JOURNAL, { throwIfNoEntry: false });
-      return stats?.isFile() ? { id: entry.name, folder, size: stats.size, modified: stats.mtimeMs } : [];
-    })
-    .sort((a, b) => b.modified - a.modified);
+  const { entries, opened } = readListing<Summary>(workspace);
+  const unseen = new Set(readdirSync(sessions));
+  const doubtful = new Set(opened);
+  const earlier = new Map<string, Stored>();
+  const found: Stored[] = [];
+  for (const entry of entries) {
+    if (doubtful.has(entry?.id)) earlier.set(entry.id, entry);
+    else if (unseen.delete(entry?.id) && ID.test(entry.id)) found.push(entry);
+  }
+  for (const id of unseen) {
+    const isFolder = ID.test(id) && lstatSync(sessions + sep + id, { throwIfNoEntry: false })?.isDirectory();
+    const stats = isFolder ? lstatSync(sessions + sep + id + sep + JOURNAL, { throwIfNoEntry: false }) : undefined;
+    if (!stats?.isFile()) continue;
+    const before = earlier.get(id);
+    const isSame = before?.size === stats.size && before.modified === stats.mtimeMs;
+    found.push(isSame ? before : { id, size: stats.size, modified: stats.mtimeMs });
+  }
+  return found.sort((a, b) => b.modified - a.modified);
 }
 
 /** An open turn is `running` as far as the journal can tell. */
@@ -75,8 +84,8 @@ export function stateOf(workspace: Workspace, conversation: Conversation): Conve
   return liveState(recordedState(conversation), conversationFolder(workspace, conversation.id));
 }
 
-function summaryOf({ id, folder }: Stored): Summary {
-  const { conversation } = readDigest(folder + sep + JOURNAL, id);
+function summaryOf(workspace: Workspace, id: string): Summary {
+  const { conversation } = readDigest(journalPath(workspace, id), id);
   const { title, turn, model, createdAt, updatedAt, archived, usage, worktree } = conversation;
   return {
     id,
@@ -93,45 +102,31 @@ function summaryOf({ id, folder }: Stored): Summary {
   };
 }
 
-function readListing(path: string): Listing {
-  try {
-    return (JSON.parse(readFileSync(path, 'utf8')) as Listing | null) ?? {};
-  } catch {
-    return {};
-  }
-}
-
 /** Newest first. A journal that cannot be read is reported and hides no other. */
 export function listConversations(workspace: Workspace, onUnreadable?: (error: unknown) => void): Summary[] {
-  const path = statePath(workspace, 'sessions', LISTING);
-  const cached = readListing(path);
-  const listing: Listing = {};
-  const summaries: Summary[] = [];
-  let unlisted = 0;
-  for (const stored of storedConversations(workspace)) {
+  const all = storedConversations(workspace);
+  const unlisted = all.filter(({ summary }) => !summary).map(({ id }) => id);
+  const renews = unlisted.length > MOST_UNLISTED && attempt(() => prepareListing(workspace, unlisted) ?? true);
+  const readable = all.filter((stored): stored is Listed<Summary> => {
     try {
-      const { id, folder } = stored;
-      const version = stored.size + Math.floor(stored.modified);
-      const known = cached[id]?.[0] === version ? cached[id][1] : undefined;
-      if (!known) unlisted++;
-      const summary = known ?? summaryOf(stored);
-      listing[id] = [version, summary];
-      summaries.push(summary.state === 'running' ? { ...summary, state: liveState(summary.state, folder) } : summary);
+      stored.summary ??= summaryOf(workspace, stored.id);
+      return true;
     } catch (error) {
       onUnreadable?.(error);
+      return false;
     }
-  }
-  try {
-    if (unlisted > MOST_UNLISTED) writeJsonFile(path, listing);
-  } catch {
-    // Without the cache the next listing is only slower.
-  }
-  return summaries;
+  });
+  if (renews) attempt(() => writeListing(workspace, readable));
+  return readable.map(({ id, summary }) =>
+    summary.state === 'running'
+      ? { ...summary, state: liveState(summary.state, conversationFolder(workspace, id)) }
+      : summary,
+  );
 }
 
 export function matchingIds(workspace: Workspace, prefix: string): string[] {
   const wanted = prefix.toLowerCase();
-  if (/^[\w-]+$/.test(wanted) && existsSync(journalPath(workspace, wanted))) return [wanted];
+  if (ID.test(wanted) && existsSync(journalPath(workspace, wanted))) return [wanted];
   return storedConversations(workspace)
     .map(({ id }) => id)
     .filter((id) => id.startsWith(wanted));
@@ -140,7 +135,9 @@ export function matchingIds(workspace: Workspace, prefix: string): string[] {
 /** The id that a prefix names. Without one, the latest conversation that is not archived. */
 export function resolveId(workspace: Workspace, prefix?: string): string {
   if (!prefix) {
-    const latest = storedConversations(workspace).find((stored) => !summaryOf(stored).archived);
+    const latest = storedConversations(workspace).find(
+      ({ id, summary }) => !(summary ?? summaryOf(workspace, id)).archived,
+    );
     if (latest) return latest.id;
     throw new UserError('no-conversation', `No conversations in ${workspace.root} yet. Start one with \`devstation\`.`);
   }

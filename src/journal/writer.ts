@@ -7,6 +7,7 @@ import { type Conversation, emptyConversation } from './conversation.ts';
 import { DIGEST_LAG_BYTES, saveDigest } from './digest.ts';
 import { type EventBody, JOURNAL_FORMAT, type JournalEvent } from './events.ts';
 import { fold } from './fold.ts';
+import { markOpened } from './listing.ts';
 import { bytesAt, parseEvent, readJournal } from './read.ts';
 import { conversationFolder, journalPath, newConversationId, randomId } from './store.ts';
 
@@ -137,6 +138,7 @@ export function openJournal(workspace: Workspace, id: string): Journal {
   try {
     const path = journalPath(workspace, id);
     const { conversation, offset } = readJournal(path, id);
+    markOpened(workspace, id);
     mendTail(path, offset, conversation);
     const journal = writerOf(workspace, conversation, openFile(workspace, id, release));
     if (!conversation.createdAt) journal.record({ type: 'conversation.started', format: JOURNAL_FORMAT, id });

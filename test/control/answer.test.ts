@@ -1,4 +1,4 @@
-import { cpSync, existsSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { openSession } from '../repl/support.mjs';
 import { createProject } from '../support/project.mjs';
@@ -93,4 +93,14 @@ test("an answer closes the question on a session's screen, and a second one is r
   await terminal.shows(/Allowed.*Written\./s);
   await terminal.hides('Allow this?');
   expect([wrote(project, 'a'), ofType(project, 'approval.answered').length]).toEqual([true, 1]);
+});
+
+test("a digest holds no Set or Map, which JSON would empty, and a run's terms go when it is deleted", async () => {
+  const { project } = await savedRun([CRITICAL], ['-y']);
+  const { conversation } = JSON.parse(project.read(project.journalPath().replace('events.jsonl', 'summary.json')));
+  expect(Object.keys(conversation).filter((name) => JSON.stringify(conversation[name]) === '{}')).toEqual([]);
+  const terms = () => readdirSync(`${project.home}/.devstation/terms`);
+  expect(terms()).toHaveLength(1);
+  await project.cli(['delete', '-y']);
+  expect(terms()).toEqual([]);
 });

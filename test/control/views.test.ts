@@ -61,7 +61,8 @@ test('watch pages through a long journal, and refuses a cursor that does not fit
   }
   expect(seen).toEqual(texts);
 
-  project.write(project.journalPath('abc111'), DONE + STARTED + DONE);
+  project.write(project.journalPath('abc111'), DONE + STARTED);
+  expect((await project.cli(['status', 'abc111'])).json.state).toBe('crashed');
   const refusals = {
     'bad-cursor': ['--cursor', '17'],
     'foreign-cursor': ['abc222', '--cursor', cursor],
@@ -74,17 +75,18 @@ test('watch pages through a long journal, and refuses a cursor that does not fit
   }
 });
 
-test('the digest and the listing never differ from the journals', async () => {
+test('a long listing notices conversations that were opened, added and removed', async () => {
   const project = await createProject({ git: false });
   const ids = Array.from({ length: 60 }, (_, index) => `id${1000 + index}`);
   for (const id of ids) project.write(project.journalPath(id), STARTED + DONE);
   await project.cli(['sessions']);
-  appendFileSync(project.journalPath('id1007'), record({ type: 'title.changed', title: 'Grown' }));
-  project.write(project.journalPath('id1008'), record({ type: 'title.changed', title: 'Rewritten' }) + STARTED + DONE);
+  await project.cli(['rename', 'Grown', '--id', 'id1007']);
+  expect((await project.cli(['status'])).json.id).toBe('id1007');
+  project.write(project.journalPath('id2000'), record({ type: 'title.changed', title: 'New' }) + STARTED + DONE);
   rmSync(project.path('.devstation/sessions/id1009'), { recursive: true });
   const { json } = await project.cli(['sessions']);
-  expect(json).toHaveLength(59);
-  expect(json.flatMap(({ title }) => title || []).sort()).toEqual(['Grown', 'Rewritten']);
+  expect(json).toHaveLength(60);
+  expect(json.flatMap(({ title }) => title || []).sort()).toEqual(['Grown', 'New']);
 });
 
 test('events streams the chosen types of old and new conversations, and ends when its reader does', async () => {
