@@ -9,6 +9,8 @@ const SHELL_INTRO = `${style.bold('devstation')} is a coding assistant for the t
   devstation                        start the session
   devstation run "fix the test" -y  do one task and exit`;
 
+const WIDEST_USAGE = 25;
+
 const SESSION_KEYS = [
   ['Shift+Tab', 'Cycle normal, auto mode and plan mode'],
   ['@path  !command', 'Attach a file or image; run a command yourself'],
@@ -28,16 +30,22 @@ function sections(parts: [title: string, rows: string[][]][]): string {
     [style.bold(title)],
     ...body.map(([first, ...rest]) => [`  ${first}`, ...rest]),
   ]);
-  return table(rows).trimStart();
+  return table(rows, { wrap: true }).trimStart();
 }
+
+/** A long list of arguments would push every summary off a narrow screen. */
+const briefly = (command: Command): Command =>
+  `${command.name} ${command.args}`.length > WIDEST_USAGE ? { ...command, args: '…' } : command;
 
 function overview(commands: Command[], inSession: boolean): string {
   const groups = [...new Set(commands.map(({ group }) => group))].map((group): [string, string[][]] => [
     group,
-    commands.filter((each) => each.group === group).map((each) => [usageOf(each, inSession ? '/' : ''), each.summary]),
+    commands
+      .filter((each) => each.group === group)
+      .map((each) => [usageOf(briefly(each), inSession ? '/' : ''), each.summary]),
   ]);
   if (inSession) return sections([...groups, ['Keys', SESSION_KEYS]]);
-  const more = style.dim('`devstation help <command>` shows its flags.');
+  const more = style.dim('`devstation help <command>` shows its arguments and flags.');
   return `${SHELL_INTRO}\n\n${sections([...groups, ['Everywhere', flagRows(GLOBAL_FLAGS)]])}\n\n${more}`;
 }
 

@@ -108,13 +108,11 @@ export type EventBody =
   /** Turns count from 1 and a number is never used twice. `continues`: it takes up an unfinished turn's job. */
   | { type: 'turn.started'; turn: number; front: 'run' | 'session'; continues?: boolean }
   | ({ type: 'user.message' } & UserInput)
-  /** From the program to the model. Not shown. `planning` is set when it says that plan mode began or ended. */
-  | {
-      type: 'note';
-      text: string;
-      planning?: boolean /** A skill's text, which outlasts compaction. */;
-      ofRequest?: boolean;
-    }
+  /**
+   * From the program to the model. Not shown. `planning` is set when it says that plan mode began or ended,
+   * and `ofRequest` for a skill's text, which outlasts compaction.
+   */
+  | { type: 'note'; text: string; planning?: boolean; ofRequest?: boolean }
   /** From the program to the user. Not sent. */
   | { type: 'notice'; text: string }
   | {

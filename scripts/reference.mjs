@@ -1,0 +1,41 @@
+// Prints docs/commands.md from the built program's own command records.
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+
+const bin = fileURLToPath(new URL('../dist/devstation.cjs', import.meta.url));
+const commands = JSON.parse(execFileSync(process.execPath, [bin, 'help', '--json']));
+
+const code = (text) => `\`${text.replaceAll('|', '\\|')}\``;
+const label = ({ name, short, value }) => code(`${short ? `-${short}, ` : ''}--${name}${value ? ` <${value}>` : ''}`);
+const turnFlags = commands.find(({ name }) => name === 'session').flags;
+const isTurnFlag = (flag) => turnFlags.some(({ name, summary }) => name === flag.name && summary === flag.summary);
+
+function row({ name, aliases = [], args, summary, only, flags = [] }) {
+  const prefix = only === 'session' ? '/' : '';
+  const takesAll = flags.filter(isTurnFlag).length === turnFlags.length;
+  const own = flags.filter((flag) => !takesAll || !isTurnFlag(flag)).map((flag) => `${label(flag)}: ${flag.summary}`);
+  const also = aliases.map((alias) => `. Also ${code(prefix + alias)}`).join('');
+  const usage = code([prefix + name, args].filter(Boolean).join(' ')) + (only === 'shell' ? ' †' : '');
+  return `| ${usage} | ${summary}${also} | ${[...(takesAll ? ['[Turn flags](#turn-flags)'] : []), ...own].join('<br>')} |`;
+}
+
+const groups = [...new Set(commands.map(({ group }) => group))].map((group) => {
+  const rows = commands.filter((command) => command.group === group).map(row);
+  return `## ${group}\n\n| Command | What it does | Flags |\n|-|-|-|\n${rows.join('\n')}`;
+});
+
+console.log(`# Commands
+
+Each works as \`devstation NAME\` and, in the session, as \`/NAME\`. One shown with a slash is for the session only, and
+one with † for the shell only. \`[id]\` takes a conversation's id or a unique start of it; the default is the current or
+latest one. Every command takes \`-C <dir>\`, \`--json\`, \`--output json|human\` and \`-h\`.
+
+\`npm run reference\` writes this page from \`commands/registry.ts\`.
+
+${groups.join('\n\n')}
+
+## Turn flags
+
+| Flag | Meaning |
+|-|-|
+${turnFlags.map((flag) => `| ${label(flag)} | ${flag.summary} |`).join('\n')}`);
