@@ -11,12 +11,13 @@ import { openStore } from '../src/workspace/checkpoints/store.ts';
 import { summarize } from '../src/workspace/checkpoints/summary.ts';
 
 export async function run(context: CommandContext): Promise<CommandResult | undefined> {
-  const { workspace, json } = context;
+  const { workspace, json, signal } = context;
+  const multiplexer = context.flags.overlay && (await (await import('../src/panes/connect.ts')).connect(workspace));
   const id = conversationId(context, context.flags.id as string | undefined);
   const checkpoints = latestCheckpoints(await readCheckpoints(workspace, id), context.args[0]);
   const changes = changesOf(checkpoints);
   const store = openStore(workspace);
-  const isForPerson = !json && (context.session !== undefined || process.stdout.isTTY === true);
+  const isForPerson = multiplexer || (!json && (context.session !== undefined || process.stdout.isTTY === true));
   const patch = await patchOf(store, changes, isForPerson ? 'person' : 'git');
   const omitted = [
     ...patch.omitted.map(({ path, cause }) => ({ path, reason: CAUSES[cause] })),
@@ -30,9 +31,11 @@ export async function run(context: CommandContext): Promise<CommandResult | unde
     await new Promise((resolve) => process.stdout.write(patch.text, resolve));
     return undefined;
   }
-  return {
-    data: json && { files: summarize(store, changes), patch: patch.text, omitted },
-    text: () =>
-      [patch.text ? renderDiff(maskSecrets(patch.text)) : 'No changes to show.', ...remarks.map(style.dim)].join('\n'),
-  };
+  const text = (): string =>
+    [patch.text ? renderDiff(maskSecrets(patch.text)) : 'No changes to show.', ...remarks.map(style.dim)].join('\n');
+  if (multiplexer && patch.text) {
+    await (await import('../src/panes/open.ts')).openOverlay({ multiplexer, workspace, signal }, text());
+    return { data: { overlay: true }, text: () => style.dim('The diff is in an overlay; q closes it.') };
+  }
+  return { data: json && { files: summarize(store, changes), patch: patch.text, omitted }, text };
 }

@@ -53,7 +53,15 @@ export const commands: Command[] = [
       summary: 'Continue a conversation',
       flags: [...TURN_FLAGS, OPEN_PR, DETACH],
     },
-    { name: 'fork', ...ID, summary: 'Copy a conversation to try another way' },
+    {
+      name: 'fork',
+      ...ID,
+      summary: 'Copy a conversation to try another way',
+      flags: [
+        { name: 'pane', summary: 'Open the copy in a new tmux or Zentty pane' },
+        { name: 'open', summary: 'Open the copy in this terminal' },
+      ],
+    },
   ]),
   ...group('From elsewhere', [
     {
@@ -103,6 +111,17 @@ export const commands: Command[] = [
       flags: [DETACH],
     },
     { name: 'pause', ...ID, summary: 'Stop before the next step; resume goes on' },
+    {
+      name: 'pane',
+      args: '[list|split|read|send|grid|install] [pane|size] [text…]',
+      completes: ['list', 'split', 'read', 'send', 'grid', 'install'],
+      summary: 'List, open, read and send to tmux or Zentty panes',
+      flags: [
+        { name: 'down', summary: 'With split: open it below, not beside' },
+        { name: 'lines', value: 'n', summary: 'With read: the last n lines, scrollback included' },
+        ...TURN_FLAGS,
+      ],
+    },
   ]),
   ...group('Conversations', [
     { name: 'new', aliases: ['clear'], summary: 'Start a new conversation', flags: WORKTREE_FLAGS, only: 'session' },
@@ -168,7 +187,7 @@ export const commands: Command[] = [
       name: 'diff',
       args: '[turns]',
       summary: "Show the agent's changes as a patch",
-      flags: [OF_CONVERSATION],
+      flags: [OF_CONVERSATION, { name: 'overlay', summary: 'Float it above this tmux or Zentty pane' }],
       prefersText: true,
     },
     {

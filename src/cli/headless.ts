@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import type { AgentOptions, Approver } from '../agent/agent.ts';
 import { agentOptions } from '../command/agent-options.ts';
 import type { CommandContext, CommandResult } from '../command/command.ts';
@@ -59,6 +60,10 @@ export async function runHeadless(context: CommandContext, job: Job): Promise<Co
   let receipt: Receipt | undefined;
   try {
     if (human) agent.subscribe((event) => human.view.push(event));
+    if (isatty(2)) {
+      const { attend } = await import('../panes/attend.ts');
+      await attend(agent, { ...options, front: 'run', stream: human && process.stderr });
+    }
     await agent.useModel();
     if (late) joinWhenItComes(agent, late, () => receipt !== undefined);
     receipt = await agent.runTurn(input, context.signal);

@@ -1,4 +1,4 @@
-import type { Flag } from './command.ts';
+import type { Flag, Flags } from './command.ts';
 
 export const GLOBAL_FLAGS: Flag[] = [
   { name: 'directory', short: 'C', value: 'dir', summary: 'Work in this folder' },
@@ -34,6 +34,10 @@ export const TRIES: Flag = {
 };
 
 export const OPEN_PR: Flag = { name: 'open-pr', summary: 'Push and open or update the pull request without asking' };
+
+/** Parsed flags as words again, for another devstation process. */
+export const flagWords = (flags: Flags): string[] =>
+  Object.entries(flags).flatMap(([name, value]) => (value ? `--${name}${value === true ? '' : `=${value}`}` : []));
 
 export function flagLabel({ name, short, value }: Flag): string {
   return `${short ? `-${short}, ` : ''}--${name}${value ? ` <${value}>` : ''}`;

@@ -18,9 +18,11 @@ function ancestors(): number[] {
   return pids;
 }
 
+export const isMarked = (): boolean => Object.keys(process.env).some((name) => name.startsWith(MARKER));
+export const descendsFrom = (pid: number): boolean => ancestors().includes(pid);
+
 export function requireOwner(writer: number | undefined): void {
-  const isMarked = Object.keys(process.env).some((name) => name.startsWith(MARKER));
-  if (!isMarked && !(writer && ancestors().includes(writer))) return;
+  if (!isMarked() && !(writer && descendsFrom(writer))) return;
   throw new UserError(
     'not-owner',
     'A command that devstation runs cannot answer, steer or pause a conversation. Use a terminal of your own.',

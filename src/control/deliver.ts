@@ -22,7 +22,7 @@ const WORDS: Record<Effect, (id: string) => string> = {
 type Route = { id: string; folder: string; writer: number; deadline: number; signal: AbortSignal };
 
 /** Undefined when the writer left without taking the message. */
-async function exchange(
+export async function exchange(
   { id, folder, writer, deadline, signal }: Route,
   message: Message,
 ): Promise<Effect | undefined> {

@@ -1,6 +1,7 @@
 // `--detach`: the same command in a process of its own, which ends when its turn does.
 import type { Agent } from '../agent/agent.ts';
 import type { CommandContext, CommandResult } from '../command/command.ts';
+import { flagWords } from '../command/flags.ts';
 import { UserError } from '../host/errors.ts';
 
 const DETACHED = 'DEVSTATION_DETACHED';
@@ -35,9 +36,7 @@ export async function detach(
 ): Promise<CommandResult> {
   if (flags.tries) throw new UserError('usage', '--tries ends with a comparison, so it cannot run with --detach.');
   const { spawn } = await import('node:child_process');
-  const passed = Object.entries(flags).flatMap(([flag, value]) =>
-    !value || NOT_PASSED_ON.includes(flag) ? [] : `--${flag}${value === true ? '' : `=${value}`}`,
-  );
+  const passed = flagWords(Object.fromEntries(Object.entries(flags).filter(([flag]) => !NOT_PASSED_ON.includes(flag))));
   const words = [name, ...passed, '--json', '--', ...args];
   const child = spawn(process.execPath, [process.argv[1] ?? '', ...words], {
     cwd: workspace.cwd,

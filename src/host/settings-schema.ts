@@ -42,6 +42,8 @@ export const settingsSchema = v.object({
   worktreeCopy: v.optional(v.array(text), []),
   searchService: v.optional(oneOf(['exa', 'parallel', 'tavily', 'brave', 'searxng']), 'exa'),
   searchUrl: v.optional(url),
+  attention: v.optional(v.boolean(), true),
+  notifyAfter: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 20),
 });
 
 export type Settings = v.InferOutput<typeof settingsSchema>;
@@ -78,4 +80,6 @@ export const SETTINGS: Record<SettingName, SettingFacts> = {
   worktreeCopy: { expects: 'a list of ignored files or globs, such as [".env", "node_modules"]' },
   searchService: { expects: 'one of exa, parallel, tavily, brave, searxng' },
   searchUrl: { expects: "the URL of the search service's endpoint" },
+  attention: { expects: 'true or false', harmless: true },
+  notifyAfter: { expects: 'a whole number of seconds', harmless: true },
 };

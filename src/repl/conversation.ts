@@ -6,6 +6,7 @@ import { type LiveOptions, openLive } from '../control/live.ts';
 import type { JournalEvent } from '../journal/events.ts';
 import { readEvents } from '../journal/read.ts';
 import { journalPath } from '../journal/store.ts';
+import { attend } from '../panes/attend.ts';
 import { fullName } from '../providers/naming.ts';
 import { askApproval } from '../terminal/approval.ts';
 import { inertLine } from '../terminal/inert.ts';
@@ -36,8 +37,9 @@ export async function openConversation(
   stage: Stage,
   { id, previous, onInput }: { id?: string; previous?: Agent } & Pick<LiveOptions, 'onInput'>,
 ): Promise<Agent> {
+  const options = await agentOptions(context);
   const agent = await openLive({
-    ...(await agentOptions(context)),
+    ...options,
     ...(previous && carriedOver(previous, id)),
     id,
     flags: context.flags,
@@ -45,6 +47,9 @@ export async function openConversation(
     front: 'session',
     approver: (request, signal) => askApproval(stage.questions, request, signal),
   });
+  if (process.stdout.isTTY) {
+    stage.onQuestion = (await attend(agent, { ...options, front: 'session', stream: process.stdout })).asking;
+  }
   if (previous) await stage.clear();
   if (id) replayEnd(context, agent, stage);
   return agent;

@@ -61,7 +61,10 @@ const AT_ONCE = [
   'pause',
   'send',
   'answer',
+  'pane',
 ];
+/** It leaves this conversation as it is. */
+const FORK_INTO_PANE = /^\/fork\s(.*\s)?--pane(\s|$)/;
 
 /** Work that the user stopped in a session stays stopped until they say more. */
 const awaitsMore = ({ conversation: { turn } }: Agent): boolean =>
@@ -174,7 +177,8 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
   function submit(line: Line, later = false): void {
     const intent = intentOf(line);
     const fitsInTurn = intent.kind === 'message' || (intent.kind === 'command' && AT_ONCE.includes(intent.name));
-    if (steering && fitsInTurn && !later) runLine(line, context.signal).catch(stage.complain);
+    if (steering && (fitsInTurn || FORK_INTO_PANE.test(line.text)) && !later)
+      runLine(line, context.signal).catch(stage.complain);
     else jobs.add({ text: line.text, run: (signal) => runLine(line, signal) });
   }
 

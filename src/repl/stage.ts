@@ -10,6 +10,8 @@ import { type Look, lookOf, marked } from '../terminal/transcript/look.ts';
 import type { View } from '../terminal/view.ts';
 
 export type Stage = {
+  /** Told when a question opens and, without text, when it closes. */
+  onQuestion?(message?: string): void;
   view: View;
   questions: Questions;
   /** Keeps the view off the terminal while `work` has it. */
@@ -43,14 +45,20 @@ export function createStage(view: View, signal: AbortSignal): Stage {
     return result;
   }
 
-  return {
+  const ask = <Answer>(message: string, question: () => Promise<Answer>): Promise<Answer> =>
+    aside(() => {
+      stage.onQuestion?.(message);
+      return question().finally(() => stage.onQuestion?.());
+    });
+
+  const stage: Stage = {
     view,
     aside,
     say,
     questions: {
-      choose: (message, choices, options) => aside(() => asked.choose(message, choices, { signal, ...options })),
-      pick: (message, choices, options) => aside(() => asked.pick(message, choices, { signal, ...options })),
-      text: (message, options) => aside(() => asked.text(message, { signal, ...options })),
+      choose: (message, choices, options) => ask(message, () => asked.choose(message, choices, { signal, ...options })),
+      pick: (message, choices, options) => ask(message, () => asked.pick(message, choices, { signal, ...options })),
+      text: (message, options) => ask(message, () => asked.text(message, { signal, ...options })),
     },
     echo(text) {
       if (isFullSession()) say(userLines({ type: 'user.message', ts: '', text }, look()).join('\n'));
@@ -60,4 +68,5 @@ export function createStage(view: View, signal: AbortSignal): Stage {
       if (isFullSession()) await aside(async () => clearScreen());
     },
   };
+  return stage;
 }

@@ -1,3 +1,4 @@
+import { UNKNOWN } from '../marks.ts';
 import type { Behaviour } from './behaviour.ts';
 
 const online = (reason: string): Behaviour => ({ risk: 'gated', reason, needs: ['network'] });
@@ -18,6 +19,11 @@ export const GATED: [Behaviour, string[]][] = [
     critical("changes devstation's own settings or approvals"),
     [`devstation* ${OWN_SETTINGS}`, `node,bun *devstation* ${OWN_SETTINGS}`],
   ],
+  [
+    critical('runs whatever it says in another pane, outside the sandbox'),
+    ['devstation*', 'node,bun *devstation*'].map((own) => `${own} pane send,split,grid,install,*${UNKNOWN}*`),
+  ],
+  [unconfined('reads your other terminal panes'), ['devstation pane list,read']],
   [
     critical('can damage the whole machine'),
     ['mkfs*,fdisk,parted,wipefs,shutdown,reboot,poweroff,halt', 'diskutil erase*,partition*'],

@@ -1,0 +1,3 @@
+/** Words that a POSIX shell reads back exactly as they are. */
+export const quoted = (...words: string[]): string =>
+  words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
