@@ -57,6 +57,8 @@ export async function enterWorktree(workspace: Workspace, journal: Journal, orig
   const { conversation } = journal;
   const current = (): Worktree => worktreeOf(workspace, conversation) as Worktree;
   let wasRemade = false;
+  // What the first request needs is loaded while git works.
+  setImmediate(() => import('../providers/transport.ts'));
   try {
     if (origin) journal.record({ type: 'worktree.set', ...(await createWorktree(workspace, conversation.id, origin)) });
     else wasRemade = await reopenWorktree(current());

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openTerminal } from '../support/terminal.mjs';
@@ -109,7 +109,10 @@ test('a conflict is abandoned cleanly when declined or left unresolved, and take
   await doomed.done;
   expect((await project.cli(['merge', '-y'])).error.code).toBe('rebasing');
   project.server.load(overwrite('a.txt', 'mine and agent\n'));
-  expect((await project.cli(['rebase', '-y'])).json).toMatchObject({ rebased: true, conflicts: ['a.txt'] });
+  const session = openTerminal(project);
+  await session.shows('test-model');
+  session.send(`/rebase -y ${tree.id}`);
+  await session.shows(`Rebased ${tree.branch} onto main`);
   expect(tree.git('rev-parse', 'HEAD')).toBe(project.git('rev-parse', 'HEAD'));
   expect(tree.git('diff')).toContain('-mine\n+mine and agent');
 });
@@ -149,4 +152,17 @@ test('sync pulls with rebase and pushes, and says why when it will not', async (
   expect(await refusal('-y')).toBe('conflict');
   expect(stateOf(project)).toBe(before);
   expect(existsSync(project.path('.git/rebase-merge'))).toBe(false);
+});
+
+test('a sparse checkout, a file that became a folder and odd names all merge as they are', async () => {
+  const project = await repository({ files: { 'a.txt': 'one\n', thing: 'file\n', 'far/away.txt': 'x\n' } });
+  project.git('sparse-checkout', 'set', '--skip-checks', 'thing');
+  const tree = await converse(project);
+  rmSync(tree.path('thing'));
+  const odd = 'thing/-é "*"\n.txt';
+  tree.write(odd, 'crlf\r\n');
+  expect((await project.cli(['merge', '-y', '-m', 'Odd'])).code).toBe(0);
+  expect(project.git('ls-tree', '-rz', '--name-only', 'main')).toBe(`a.txt\0far/away.txt\0${odd}\0`);
+  expect(project.read(odd)).toBe('crlf\r\n');
+  expect(tree.git('status', '--short')).toBe('');
 });

@@ -55,6 +55,11 @@ test('-y stops at the question, answer opens the pull request, and a later resum
   expect((await cli(['resume', json.id, 'Add d too', '--open-pr'])).code).toBe(0);
   expect(github.pulls).toEqual([pull]);
   expect(github.git(['log', '--format=%s', json.branch])).toBe(`Add d\n${TITLE}\nStart`);
+
+  github.pulls[0].closed = true;
+  project.server.load([write('e.txt', 'again\n')]);
+  expect((await cli(['send', json.id, 'Add e'])).json.approval.reason).toContain('opens a draft pull request');
+  expect((await cli(['resume', '--open-pr'])).json.pullRequest.number).toBe(2);
   expect((await cli(['delete', '-y'])).json.deleted, 'pushed work is not lost').toBe(true);
 });
 

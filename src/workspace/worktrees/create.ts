@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { UserError } from '../../host/errors.ts';
 import { askGit, commitOf, GitFailure, git, gitText } from '../../host/git.ts';
 import type { Workspace } from '../../host/paths.ts';
@@ -61,9 +62,9 @@ export async function createWorktree(workspace: Workspace, id: string, origin: O
   }
   await requireTrustedGit(repository);
   mkdirSync(dirname(worktreePath(id)), { recursive: true, mode: 0o700 });
-  // Side by side, so that the wait is that of the checkout alone.
+  // The checkout starts first and HEAD is read meanwhile, so that the wait is that of the checkout alone.
   const [head, branch] = await Promise.allSettled([
-    origin.start ? { base: origin.base, start: origin.start } : headOf(repository),
+    origin.start ? { base: origin.base, start: origin.start } : setImmediate(repository).then(headOf),
     inTurn(() => addBranch(repository, id, at ?? origin.start ?? 'HEAD')),
   ]);
   if (head.status === 'rejected') throw head.reason;
