@@ -9,15 +9,27 @@ const SHORTEST_SECRET = 12;
 
 export const SECRET_MASK = '[secret hidden by devstation]';
 
-const secrets = new Set<string>();
+let secrets: string[] = [];
 for (const name of Object.keys(process.env)) if (SECRET_NAME.test(name)) registerSecret(process.env[name] ?? '');
 
-export function registerSecret(value: string): void {
-  if (value.trim().length >= SHORTEST_SECRET) secrets.add(value.trim());
+export function registerSecret(value: string, shortest = SHORTEST_SECRET): void {
+  // Longest first, since one secret can hold another.
+  if (value.trim().length >= shortest)
+    secrets = [...new Set(secrets).add(value.trim())].sort((a, b) => b.length - a.length);
 }
 
-export function maskSecrets(text: string): string {
-  for (const secret of secrets) text = text.replaceAll(secret, SECRET_MASK);
+export const maskSecrets = (text: string): string => mask(text, 0);
+
+/** For names and paths that must go on working, which can hold a short password such as "postgres" by chance. */
+export const maskLongSecrets = (text: string): string => mask(text, SHORTEST_SECRET);
+
+function mask(text: string, shortest: number): string {
+  for (const secret of secrets) {
+    if (secret.length < shortest || !text.includes(secret)) continue;
+    // Text is masked more than once, and a weak password can be a word of the mask.
+    const parts = text.split(SECRET_MASK);
+    text = parts.map((part) => part.replaceAll(secret, SECRET_MASK)).join(SECRET_MASK);
+  }
   return text;
 }
 
@@ -35,5 +47,7 @@ export function unfinishedSecretLength(text: string): number {
 /** The environment for every child process: ours, less the keys and any variable that repeats one. */
 export function childEnvironment(): Record<string, string> {
   const entries = Object.entries(process.env as Record<string, string>);
-  return Object.fromEntries(entries.filter(([name, value]) => !SECRET_NAME.test(name) && maskSecrets(value) === value));
+  return Object.fromEntries(
+    entries.filter(([name, value]) => !SECRET_NAME.test(name) && maskLongSecrets(value) === value),
+  );
 }

@@ -2,6 +2,7 @@ import { UserError } from './errors.ts';
 import type { Workspace } from './paths.ts';
 import type { GuardedPaths, Profile } from './sandbox/rules.ts';
 import { createSandbox, type SandboxState } from './sandbox/sandbox.ts';
+import { PIPES_INSIDE } from './sandbox/supervisor.ts';
 import { type Capture, createCapture } from './shell/capture.ts';
 import { type Job, settlesWithin, stopJob } from './shell/job.ts';
 import { createLogs } from './shell/logs.ts';
@@ -12,7 +13,20 @@ import { createSpawner } from './shell/spawner.ts';
 type Mode = 'normal' | 'auto' | 'plan';
 type Stopped = 'timeout' | 'interrupted';
 
-export type ShellOptions = { workspace: Workspace; conversationId: string; sandbox: boolean; guarded: GuardedPaths };
+/** What a named environment gives to commands. */
+export type Surroundings = {
+  home: string;
+  /** For a command in a sandbox with this profile, or without one for a command outside. */
+  variables(profile?: Profile): Record<string, string>;
+};
+
+export type ShellOptions = {
+  workspace: Workspace;
+  conversationId: string;
+  sandbox: boolean;
+  guarded: GuardedPaths;
+  surroundings?: Surroundings;
+};
 
 export type RunOptions = {
   mode: Mode;
@@ -43,6 +57,8 @@ export type Shell = {
   sandbox(mode?: Mode): Promise<SandboxState>;
   /** Where no sandbox can start the command runs bare, so ask `sandbox` before allowing it. */
   run(command: string, options: RunOptions): Promise<CommandResult>;
+  /** A folder for named pipes between us and sandboxed commands, and the path by which they know it. */
+  pipeFolder(): { outside: string; inside: string };
   /** Ends a background job, by the number in its note. */
   stop(job: number): Promise<void>;
   /** Ends everything that commands started. */
@@ -58,11 +74,25 @@ const SWITCHED_OFF: SandboxState = {
 };
 
 /** Starts no process until it is first used. */
-export function createShell({ workspace, conversationId, sandbox: enabled, guarded }: ShellOptions): Shell {
+export function createShell({
+  workspace,
+  conversationId,
+  sandbox: enabled,
+  guarded,
+  surroundings,
+}: ShellOptions): Shell {
   const scratch = createScratch(workspace);
   const pipes = createPipes(scratch);
   const spawner = createSpawner(workspace, pipes);
-  const sandbox = createSandbox({ workspace, conversationId, guarded, scratch, pipes, spawner });
+  const sandbox = createSandbox({
+    workspace,
+    conversationId,
+    guarded,
+    savedHome: surroundings?.home,
+    scratch,
+    pipes,
+    spawner,
+  });
   const logs = createLogs(workspace, conversationId);
   const background = new Map<number, Job>();
   let state = enabled ? undefined : Promise.resolve(SWITCHED_OFF);
@@ -77,14 +107,17 @@ export function createShell({ workspace, conversationId, sandbox: enabled, guard
   }
 
   async function run(command: string, options: RunOptions): Promise<CommandResult> {
-    const { mode, needs, signal, input, env = {} } = options;
+    const { mode, needs, signal, input } = options;
     const confined = !needs.includes('outside') && (await sandboxState(mode)).active;
     if (signal.aborted) return { exitCode: null, output: '', stopped: 'interrupted', notes: [] };
 
     const capture = createCapture(logs, options.outputLimit, options.onOutput);
+    const profile = confined ? profileOf(mode, needs) : undefined;
+    // Set for the command alone, so that none of them can steer the programs that make the sandbox.
+    const env = { ...surroundings?.variables(profile), ...options.env };
     const launch = { command, input, env, onData: capture.add };
-    const { job, review } = confined
-      ? await sandbox.start(launch, profileOf(mode, needs))
+    const { job, review } = profile
+      ? await sandbox.start(launch, profile)
       : { job: await spawner.start(launch), review: undefined };
 
     const ending = await endingOf(job, options);
@@ -100,6 +133,10 @@ export function createShell({ workspace, conversationId, sandbox: enabled, guard
   return {
     sandbox: sandboxState,
     run,
+    pipeFolder: () => ({
+      outside: pipes.folder(),
+      inside: process.platform === 'linux' ? PIPES_INSIDE : pipes.folder(),
+    }),
     async stop(number) {
       const job = background.get(number);
       if (!job) {

@@ -2,7 +2,7 @@ import { ensureStateFolder, isInside } from '../paths.ts';
 import { realPath } from '../real-path.ts';
 import { findProgram } from '../shell/programs.ts';
 import type { Backend, Resources } from './backend.ts';
-import { cacheAccess, cachesToLayer } from './caches.ts';
+import { cacheAccess, cachesInHome, cachesToLayer } from './caches.ts';
 import { createGuards, type Guards } from './guards.ts';
 import { findBubblewrap, launchSupervisor } from './launch.ts';
 import { hostSockets, systemRules } from './mounts.ts';
@@ -18,7 +18,7 @@ const SOCKETS_FRESH_MS = 500;
 
 /** One long-lived sandbox for each profile in use, started again whenever what it guards has changed. */
 export function createBubblewrap(resources: Resources): Backend {
-  const { workspace, conversationId, scratch } = resources;
+  const { workspace, conversationId, scratch, savedHome } = resources;
   const instances = new Map<string, Instance>();
   let all: Instance[] = [];
   let namespaces: Namespaces | undefined;
@@ -40,7 +40,8 @@ export function createBubblewrap(resources: Resources): Backend {
   async function startInstance(profile: Profile): Promise<Instance> {
     // Repositories that commands make stay theirs to change and delete.
     repositories ??= findRepositories(workspace.root);
-    const caches = cacheAccess(workspace, scratch, namespaces?.layered ?? []);
+    const caches =
+      savedHome && profile.write ? cachesInHome(savedHome) : cacheAccess(workspace, scratch, namespaces?.layered ?? []);
     const own = rulesFor(resources, profile, repositories);
     const sockets = currentSockets();
     const layout = layOut([...systemRules(scratch), ...own, ...caches.rules, ...rulesOf('hide', sockets)]);
@@ -95,7 +96,7 @@ export function createBubblewrap(resources: Resources): Backend {
     async open(profile) {
       const bwrap = findBubblewrap(workspace);
       if (findProgram('nsenter', workspace))
-        namespaces = await makeNamespaces(bwrap, cachesToLayer(workspace), scratch);
+        namespaces = await makeNamespaces(bwrap, savedHome ? [] : cachesToLayer(workspace), scratch);
       try {
         await instanceFor(profile);
       } catch (error) {

@@ -69,6 +69,13 @@ export function cachesToLayer(workspace: Workspace): Cache[] {
     .filter(({ path }, index, all) => !all.slice(0, index).some((outer) => isInside(outer.path, path)));
 }
 
+/** With a saved home folder, the caches that the user has moved go back into it, where the others are. */
+export function cachesInHome(home: string): CacheAccess {
+  const moved = [...Object.keys(CACHES), ...OTHERS].filter((name) => process.env[name] && name !== 'MAVEN_OPTS');
+  const env = Object.fromEntries(moved.map((name) => [name, join(home, CACHES[name] ?? `.cache/${name}`)]));
+  return { rules: [], env };
+}
+
 /** Caches with a layer are written in place. The others move to private folders. */
 export function cacheAccess(workspace: Workspace, scratch: Scratch, layered: Cache[]): CacheAccess {
   const folder = scratch.lasting('caches');

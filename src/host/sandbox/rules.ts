@@ -17,7 +17,13 @@ export type GuardedPaths = {
   credentials: readonly string[];
 };
 
-export type Site = { workspace: Workspace; conversationId: string; guarded: GuardedPaths };
+export type Site = {
+  workspace: Workspace;
+  conversationId: string;
+  guarded: GuardedPaths;
+  /** The real path of a folder that commands have in place of the user's home folder. */
+  savedHome?: string;
+};
 
 /**
  * `lock` only takes writing away and `show` only undoes hiding, so a link that a project aims elsewhere gains nothing.
@@ -45,7 +51,7 @@ export const realHome = (): string => realPath('/', homedir());
 
 /** `repositories` holds the `.git` of the workspace and of those nested in it. */
 export function rulesFor(
-  { workspace, conversationId, guarded }: Site,
+  { workspace, conversationId, guarded, savedHome }: Site,
   profile: Profile,
   repositories: string[],
 ): Rule[] {
@@ -64,6 +70,7 @@ export function rulesFor(
     ...rulesOf('lock', profile.git ? git.flatMap(gitSettings) : []),
     ...rulesOf('hide', [...under(home, guarded.credentials), personal]),
     ...rulesOf('show', [join(personal, 'skills'), join(state, 'sessions', conversationId)]),
+    ...rulesOf(profile.write ? 'write' : 'show', savedHome ? [savedHome] : []),
   ];
 }
 

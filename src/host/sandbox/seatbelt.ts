@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { realPath } from '../real-path.ts';
 import type { Job, Launch } from '../shell/job.ts';
 import { type Backend, type Resources, Unavailable } from './backend.ts';
-import { type CacheAccess, cacheAccess } from './caches.ts';
+import { type CacheAccess, cacheAccess, cachesInHome } from './caches.ts';
 import { findRepositories } from './repositories.ts';
-import { type Layout, layOut, type Profile, type Rule, rulesFor } from './rules.ts';
+import { type Layout, layOut, type Profile, type Rule, rulesFor, rulesOf } from './rules.ts';
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
@@ -72,16 +72,17 @@ export function seatbeltArguments(layout: Layout, network: boolean, temporary: s
 }
 
 export function createSeatbelt(resources: Resources): Backend {
-  const { workspace, scratch, spawner } = resources;
+  const { workspace, scratch, spawner, pipes, savedHome } = resources;
   let repositories: string[] | undefined;
-  let caches: CacheAccess | undefined;
+  let privateCaches: CacheAccess | undefined;
 
   function start(launch: Launch, profile: Profile): Promise<Job> {
     repositories ??= findRepositories(workspace.root);
-    caches ??= cacheAccess(workspace, scratch, []);
+    privateCaches ??= cacheAccess(workspace, scratch, []);
+    const caches = savedHome && profile.write ? cachesInHome(savedHome) : privateCaches;
     const temporary = scratch.temporary('tmp');
     const own = rulesFor(resources, profile, repositories);
-    const layout = layOut([...own, ...caches.rules, { path: temporary, access: 'write' }]);
+    const layout = layOut([...own, ...caches.rules, ...rulesOf('write', [temporary, pipes.folder()])]);
     // The layout guards where a link leads; this guards the link.
     const links = own.filter(({ path, access }) => access === 'lock' && realPath('/', path) !== path);
     const absent = [...layout.absent, ...links.map(({ path }) => path)];

@@ -31,7 +31,7 @@ const CLOSE_MS = 2000;
 const CHECK_MS = 250;
 
 /** A bash word in plain ASCII on one line, so that lengths agree in any locale. */
-function bashWord(text: string): string {
+export function bashWord(text: string): string {
   const bytes = Buffer.from(text).toString('latin1');
   return `$'${bytes.replace(/[^ -&(-[\]-~]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`)}'`;
 }

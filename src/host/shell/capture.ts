@@ -16,9 +16,27 @@ export type Capture = {
 
 const LOG_BYTES = LOG_MEGABYTES * 2 ** 20;
 
-export function createCapture(logs: Logs, limit: number, onOutput?: (text: string) => void): Capture {
+/** Turns output into masked text, holding back what could be the start of a secret. */
+export function createMasker(): { add(bytes: Buffer): string; end(): string } {
   const decoder = new StringDecoder('utf8');
   let held = '';
+  return {
+    add(bytes) {
+      const text = maskSecrets(held + decoder.write(bytes));
+      const safe = text.length - unfinishedSecretLength(text);
+      held = text.slice(safe);
+      return text.slice(0, safe);
+    },
+    end() {
+      const rest = held + decoder.end();
+      held = '';
+      return rest;
+    },
+  };
+}
+
+export function createCapture(logs: Logs, limit: number, onOutput?: (text: string) => void): Capture {
+  const masker = createMasker();
   let head = '';
   let tail = '';
   let length = 0;
@@ -54,12 +72,7 @@ export function createCapture(logs: Logs, limit: number, onOutput?: (text: strin
   }
 
   return {
-    add(bytes) {
-      const text = maskSecrets(held + decoder.write(bytes));
-      const safe = text.length - unfinishedSecretLength(text);
-      held = text.slice(safe);
-      take(text.slice(0, safe));
-    },
+    add: (bytes) => take(masker.add(bytes)),
     text: () => clip(asSeen(head + tail), limit, length - head.length - tail.length),
     continueInLog() {
       const { number, path, intact } = openLog();
@@ -67,8 +80,7 @@ export function createCapture(logs: Logs, limit: number, onOutput?: (text: strin
       return { number, path: intact ? path : 'none, it could not be written' };
     },
     end(closing = '') {
-      take(held + decoder.end() + closing);
-      held = '';
+      take(masker.end() + closing);
       if (!log) return [];
       if (!log.intact) return ['The rest of the output could not be saved.'];
       if (unlogged === 0) return [`The whole output is in ${log.path}`];

@@ -25,6 +25,13 @@ const STREAM_AFTER_MS = 5;
 const MOST_READS = 17;
 const buffer = Buffer.allocUnsafe(64 * 1024);
 
+export function makePipes(paths: string[]): void {
+  const { status } = spawnSync('mkfifo', ['-m', '600', ...paths], { env: { PATH: SYSTEM_PATH }, stdio: 'ignore' });
+  if (status === 0) return;
+  const fix = 'Set DEVSTATION_HOME to a folder on a local disk.';
+  throw new UserError('shell', `Cannot create the named pipe ${paths[0]} for the command's output. ${fix}`);
+}
+
 export function createPipes(scratch: Scratch): Pipes {
   const free: string[] = [];
   const inUse = new Set<() => void>();
@@ -34,11 +41,7 @@ export function createPipes(scratch: Scratch): Pipes {
   function stock(): void {
     if (free.length > 0) return;
     const paths = Array.from({ length: BATCH }, () => join(folder(), String(made++)));
-    const { status } = spawnSync('mkfifo', ['-m', '600', ...paths], { env: { PATH: SYSTEM_PATH }, stdio: 'ignore' });
-    if (status !== 0) {
-      const fix = 'Set DEVSTATION_HOME to a folder on a local disk.';
-      throw new UserError('shell', `Cannot create a named pipe in ${folder()} for the command's output. ${fix}`);
-    }
+    makePipes(paths);
     free.push(...paths);
   }
 
@@ -59,6 +62,20 @@ export function createPipes(scratch: Scratch): Pipes {
       for (const close of inUse) close();
     },
   };
+}
+
+/** Delivers what a non-blocking pipe holds now. Returns whether a writer remains. */
+export function readWaiting(fd: number, onData: Launch['onData']): boolean {
+  try {
+    for (let reads = 0; reads < MOST_READS; reads++) {
+      const length = readSync(fd, buffer);
+      if (length === 0) return false;
+      onData(buffer.subarray(0, length));
+    }
+    return true;
+  } catch (error) {
+    return errorCode(error) === 'EAGAIN';
+  }
 }
 
 function readPipe(path: string, onData: Launch['onData']): { pipe: Pipe; close(): void } {
@@ -83,15 +100,7 @@ function readPipe(path: string, onData: Launch['onData']): { pipe: Pipe; close()
   }
 
   function drain(): boolean {
-    try {
-      for (let reads = 0; open && reads < MOST_READS; reads++) {
-        const length = readSync(fd, buffer);
-        if (length === 0) close();
-        else deliver(length);
-      }
-    } catch (error) {
-      if (errorCode(error) !== 'EAGAIN') close();
-    }
+    if (open && !readWaiting(fd, onData)) close();
     return open;
   }
 

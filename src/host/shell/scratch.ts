@@ -61,7 +61,7 @@ function removeUnused(folder: string, prefix: string): void {
   }
 }
 
-function removeTree(path: string): void {
+export function removeTree(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });
   } catch {
