@@ -122,6 +122,12 @@ export const commands: Command[] = [
         ...TURN_FLAGS,
       ],
     },
+    {
+      name: 'acp',
+      summary: 'Serve an editor over the Agent Client Protocol',
+      flags: TURN_FLAGS.filter(({ name }) => name !== 'agent'),
+      only: 'shell',
+    },
   ]),
   ...group('Conversations', [
     { name: 'new', aliases: ['clear'], summary: 'Start a new conversation', flags: WORKTREE_FLAGS, only: 'session' },

@@ -12,9 +12,10 @@ import { assemble } from './assemble.ts';
 import type { Budget } from './budget.ts';
 import type { Description } from './describe.ts';
 import type { Extension } from './extension.ts';
+import { type EngineWishes, ownAffair, withEngines } from './external/choice.ts';
 import type { Approver } from './gate.ts';
 import type { Mcp } from './mcp.ts';
-import { createModelChooser, type ModelWishes } from './model-choice.ts';
+import { createModelChooser } from './model-choice.ts';
 import type { Runtime } from './runtime.ts';
 import { requestTokens } from './size.ts';
 import type { Finish } from './turn.ts';
@@ -22,7 +23,7 @@ import { type Front, runTurn } from './turn.ts';
 
 export type { Approver } from './gate.ts';
 
-export type AgentOptions = ModelWishes & {
+export type AgentOptions = EngineWishes & {
   workspace: Workspace;
   settings: Settings;
   front: Front;
@@ -62,6 +63,10 @@ export type Agent = {
   setMode(mode: Mode): void;
   /** Resolves the model, or switches to `name`, and records it. Throws `auth` when none is set up. */
   useModel(name?: string): Promise<Model>;
+  /** Hands the work to another agent, given as `--agent` takes it. */
+  useEngine(typed: string): Promise<Model>;
+  /** The other agent that does the work, as the user gave it. */
+  engine(): string | undefined;
   /** For this conversation. Undefined goes back to the settings' level. */
   setEffort(level: Effort | undefined): Promise<Model>;
   /** Runs the user's own command, outside the sandbox, and shares its output with the model. */
@@ -102,8 +107,12 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
       signal,
     );
   if (options.extension) parts.extensions.unshift(options.extension);
-  const models = createModelChooser({ settings, conversation, record }, options, parts.budget.admit);
-  const readyRuntime = async (): Promise<Runtime> => parts.runtimeFor(await models.use(), models.fallBack);
+  const chooser = { workspace: options.workspace, settings, conversation, record };
+  const models = withEngines(createModelChooser(chooser, options, parts.budget.admit), chooser, options);
+  const readyRuntime = async (): Promise<Runtime> => ({
+    ...parts.runtimeFor(await models.use(), models.fallBack),
+    engine: models.engine(),
+  });
 
   function setMode(mode: Mode): void {
     if (mode !== conversation.mode) record({ type: 'mode.changed', mode });
@@ -141,6 +150,8 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
     },
     steer: (input) => void parts.steering.push(input),
     useModel: models.use,
+    useEngine: models.useEngine,
+    engine: () => models.engine()?.typed,
     setEffort: models.setEffort,
     async runUserCommand(command, signal) {
       const onOutput = (text: string): void => emit({ type: 'tool.output', callId: 'user', text });
@@ -158,6 +169,7 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
     },
     async compact(focus, signal) {
       const runtime = await readyRuntime();
+      if (runtime.engine) throw ownAffair(runtime.engine.name);
       if (conversation.pending.length > 0 || !conversation.messages.some(({ role }) => role === 'assistant')) {
         throw new UserError('usage', 'There is nothing to compact until the model has finished a reply.');
       }
@@ -169,8 +181,7 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
       return runtime && (await import('./describe.ts')).describeChange(runtime, patch, signal);
     },
     close: () =>
-      parts
-        .close()
+      Promise.all([parts.close(), models.engine()?.close()])
         .finally(() => journal.close())
         .then(stay?.leave),
   };

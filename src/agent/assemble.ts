@@ -47,8 +47,8 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
     return sandbox.active;
   }
 
-  async function judge(effects: Effect[], grants: string[]): Promise<Verdict> {
-    const runsCommand = effects.some(({ kind }) => kind === 'command');
+  async function judge(effects: Effect[], grants: string[], unconfined = false): Promise<Verdict> {
+    const runsCommand = !unconfined && effects.some(({ kind }) => kind === 'command');
     const [sandboxed, { judgeHere }] = await Promise.all([runsCommand && isSandboxed(), import('./judging.ts')]);
     return judgeHere(effects, {
       workspace,

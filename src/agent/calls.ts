@@ -6,7 +6,7 @@ import { removeDraftsIn } from '../host/replace-file.ts';
 import type { ToolResult } from '../journal/events.ts';
 import type { ToolCall } from '../journal/messages.ts';
 import type { Effect } from '../policy/effects.ts';
-import type { Tool } from '../tools/tool.ts';
+import type { PreparedCall, Tool } from '../tools/tool.ts';
 import { argumentsOf, roughSubject } from './arguments.ts';
 import type { AllowedCall } from './extension.ts';
 import type { RepeatGuard } from './repeats.ts';
@@ -15,6 +15,7 @@ import { outputLimitOf } from './size.ts';
 
 const MOST_AT_ONCE = 8;
 
+type Admitted = AllowedCall & { prepared: PreparedCall };
 type Finished = { call: ToolCall; subject: string; result: ToolResult; couldChange?: boolean };
 
 const failure = (error: unknown): ToolResult => ({ text: describeError(error).message, isError: true });
@@ -25,7 +26,7 @@ async function admit(
   call: ToolCall,
   tool: Tool | undefined,
   signal: AbortSignal,
-): Promise<AllowedCall | Finished> {
+): Promise<Admitted | Finished> {
   let subject = roughSubject(call);
   try {
     if (!tool) {
@@ -45,7 +46,7 @@ async function admit(
   }
 }
 
-async function execute(runtime: Runtime, allowed: AllowedCall, signal: AbortSignal): Promise<Finished> {
+async function execute(runtime: Runtime, allowed: Admitted, signal: AbortSignal): Promise<Finished> {
   const { call, prepared, verdict } = allowed;
   const paths = prepared.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []));
   const writes = paths.length > 0 ? paths : undefined;

@@ -38,6 +38,7 @@ export function checkpointing({ workspace, conversation, record }: Options): Ext
       if (conversation.mode === 'plan') return;
       timer = setTimeout(() => withRecorder(async ({ prepare }) => prepare()), SNAPSHOT_DELAY_MS).unref();
     },
+    beforeAgent: () => withRecorder(({ begin }) => begin({ kind: 'command' })),
     async beforeTool(allowed) {
       const activity = activityOf(allowed);
       if (activity) await withRecorder(({ begin }) => begin(activity));

@@ -3,7 +3,7 @@ import type { ToolCall } from '../journal/messages.ts';
 import type { Verdict } from '../policy/effects.ts';
 import type { PreparedCall } from '../tools/tool.ts';
 
-export type AllowedCall = { call: ToolCall; prepared: PreparedCall; verdict: Verdict };
+export type AllowedCall = { call: ToolCall; prepared: Omit<PreparedCall, 'run'>; verdict: Verdict };
 
 /** A side concern of the turn loop: checkpoints, hooks, a subfolder's instructions. */
 export type Extension = {
@@ -13,6 +13,8 @@ export type Extension = {
   turnStarted?(turn: number): void;
   /** Between steps, when every call has its result. A thrown TurnEnd ends the turn. */
   beforeStep?(): void;
+  /** Another agent is about to work. From now to the end of the turn, files may change without a call. */
+  beforeAgent?(): Promise<void>;
   /** After the gate allowed the call. A thrown UserError refuses it. */
   beforeTool?(allowed: AllowedCall, signal: AbortSignal): Promise<void>;
   /** Follows every call that ran, failed ones too. Text that it returns is added to the result. */

@@ -13,6 +13,8 @@ export type Passage = {
   effects: Effect[];
   diff?: string /** Refuse what would ask. */;
   neverAsk?: boolean;
+  /** Another agent carries it out, where our sandbox does not reach. */
+  unconfined?: boolean;
 };
 
 /** Resolves with the verdict when the call may run. A refusal is a UserError for the model to read. */
@@ -20,7 +22,7 @@ export type Gate = (passage: Passage, signal: AbortSignal) => Promise<Verdict>;
 
 type GateOptions = {
   /** Judges in the mode of the moment, with these allow rules added. */
-  judge(effects: Effect[], grants: string[]): Promise<Verdict>;
+  judge(effects: Effect[], grants: string[], unconfined?: boolean): Promise<Verdict>;
   /** Added to by `always`. They last as long as the process and are never read from a journal, which could come from anyone. */
   grants: string[];
   record(event: EventBody): void;
@@ -45,9 +47,9 @@ export function declined({ feedback }: ApprovalAnswer): UserError {
 export function createGate({ judge, grants, record, approver }: GateOptions): Gate {
   let lastQuestion: Promise<unknown> = Promise.resolve();
 
-  async function ask({ effects, neverAsk, ...call }: Passage, signal: AbortSignal): Promise<Verdict> {
+  async function ask({ effects, neverAsk, unconfined, ...call }: Passage, signal: AbortSignal): Promise<Verdict> {
     // While this waited its turn, an answer or a change of mode may have settled it.
-    const verdict = await judge(effects, grants);
+    const verdict = await judge(effects, grants, unconfined);
     if (verdict.decision !== 'ask') return verdict;
     if (neverAsk) throw new UserError('refused', `Refused: this needs the user's approval (${verdict.reason}).`);
     const critical = verdict.risk === 'critical';
@@ -63,7 +65,7 @@ export function createGate({ judge, grants, record, approver }: GateOptions): Ga
   }
 
   return async (passage, signal) => {
-    let verdict = await judge(passage.effects, grants);
+    let verdict = await judge(passage.effects, grants, passage.unconfined);
     if (verdict.decision === 'ask') {
       const question = lastQuestion.then(() => ask(passage, signal));
       lastQuestion = question.catch(() => undefined);

@@ -20,6 +20,15 @@ function tellMode({ conversation, record }: Runtime): void {
     record({ type: 'note', text: planning ? PLAN_MODE_ON : PLAN_MODE_OFF, planning });
 }
 
+export function beginStep(runtime: Runtime): void {
+  for (const extension of runtime.extensions) extension.beforeStep?.();
+  deliverSteering(runtime);
+  tellMode(runtime);
+}
+
+export const stepLimit = ({ maxSteps }: Runtime['settings']): TurnEnd =>
+  new TurnEnd('limit', `Stopped at the limit of ${maxSteps} steps. Resume to go on, or raise --max-steps.`);
+
 /** For a reply without calls that is no answer: what to tell the model, and what to tell the user if that fails. */
 function unfinished({ stop, text }: Reply): { nudge: string; end: TurnEnd } | undefined {
   if (stop === 'length') {
@@ -37,6 +46,7 @@ function unfinished({ stop, text }: Reply): { nudge: string; end: TurnEnd } | un
 
 /** Requests and calls, until the model gives its answer. Any other ending is thrown. */
 export async function work(runtime: Runtime, signal: AbortSignal): Promise<void> {
+  if (runtime.engine) return runtime.engine.work(runtime, signal);
   const { conversation, settings, record } = runtime;
   const repeats = createRepeatGuard();
   let nudges = 0;
@@ -45,14 +55,9 @@ export async function work(runtime: Runtime, signal: AbortSignal): Promise<void>
     signal.throwIfAborted();
     if (repeats.stuckOn) throw new TurnEnd('limit', `Stopped: the model made ${repeats.stuckOn}. Resume with a hint.`);
     if (conversation.turn && conversation.turn.carried.steps + conversation.turn.steps >= settings.maxSteps) {
-      throw new TurnEnd(
-        'limit',
-        `Stopped at the limit of ${settings.maxSteps} steps. Resume to go on, or raise --max-steps.`,
-      );
+      throw stepLimit(settings);
     }
-    for (const extension of runtime.extensions) extension.beforeStep?.();
-    deliverSteering(runtime);
-    tellMode(runtime);
+    beginStep(runtime);
 
     const reply = await withFallback(runtime, signal, () => requestReply(runtime, signal));
     if (reply.stop !== 'interrupted' || reply.text) record({ type: 'assistant.message', ...reply });

@@ -4,6 +4,7 @@ import type { Model } from '../providers/model.ts';
 import type { Tool, ToolContext } from '../tools/tool.ts';
 import type { Budget } from './budget.ts';
 import type { Extension } from './extension.ts';
+import type { Engine } from './external/engine.ts';
 import type { Gate } from './gate.ts';
 import type { Mcp } from './mcp.ts';
 
@@ -12,6 +13,8 @@ export type Runtime = Omit<ToolContext, 'outputLimit'> & {
   record(event: EventBody): void;
   emit(event: LiveEvent): void;
   model: Model;
+  /** Another agent, which does the work in the place of the model and the loop. */
+  engine?: Engine;
   /** The model that takes over after this error, if there is one. */
   fallBack(failed: Model, error: unknown): Promise<Model | undefined>;
   budget: Budget;

@@ -13,14 +13,23 @@ export function modeFromFlags({ plan, yes }: Flags): Mode | undefined {
 
 export async function agentOptions(
   context: CommandContext,
-): Promise<Pick<AgentOptions, 'workspace' | 'settings' | 'mode' | 'model' | 'effortIsFlag' | 'worktree' | 'openPr'>> {
+): Promise<
+  Pick<AgentOptions, 'workspace' | 'settings' | 'mode' | 'model' | 'engine' | 'effortIsFlag' | 'worktree' | 'openPr'>
+> {
   const settings = await context.settings();
   const model = context.flags.model ? settings.model : undefined;
   const effortIsFlag = Boolean(context.flags.effort);
   const { workspace, flags } = context;
+  const engine = flags.agent ? String(flags.agent) : undefined;
+  if (engine && (flags.model || flags.effort)) {
+    throw new UserError(
+      'usage',
+      'Another agent chooses its own model and effort. Leave out --agent, or --model and --effort.',
+    );
+  }
   // The setting is a preference, so it yields in a folder without git. The flag does not.
   const isWanted =
     !flags['no-worktree'] && (flags.worktree || (settings.worktree && existsSync(join(workspace.root, '.git'))));
   const git = { worktree: isWanted ? {} : undefined, openPr: Boolean(flags['open-pr']) };
-  return { workspace, settings, mode: modeFromFlags(flags), model, effortIsFlag, ...git };
+  return { workspace, settings, mode: modeFromFlags(flags), model, engine, effortIsFlag, ...git };
 }

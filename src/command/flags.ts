@@ -15,6 +15,7 @@ export const TURN_FLAGS: Flag[] = [
   { name: 'yes', short: 'y', summary: 'Auto mode: only critical actions ask' },
   { name: 'plan', summary: 'Plan mode: look and plan, change nothing' },
   { name: 'model', value: 'name', summary: 'Use this model' },
+  { name: 'agent', value: 'name|command', summary: 'Have claude, codex, gemini or another agent do the work' },
   { name: 'effort', value: 'level', summary: 'How hard the model thinks' },
   { name: 'budget', value: 'usd', summary: 'Stop before spending more than this' },
   { name: 'max-steps', value: 'n', summary: 'Most model requests in one turn (default 200)' },

@@ -1,3 +1,4 @@
+import { forgetAgent } from '../agent/external/remembered.ts';
 import type { Workspace } from '../host/paths.ts';
 import type { Conversation } from '../journal/conversation.ts';
 import { lockConversation } from '../journal/writer.ts';
@@ -12,4 +13,5 @@ export async function deleteConversation(
   const release = lockConversation(workspace, conversation.id);
   await removeConversation(workspace, conversation).finally(release);
   forgetTerms(conversation);
+  forgetAgent(conversation);
 }

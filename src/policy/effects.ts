@@ -7,6 +7,8 @@ export type Effect =
   | { kind: 'command'; command: string; cwd: string /** The model asks to leave the sandbox. */; outside?: boolean }
   /** `named`: the user or a search result named this host. `isPrivate`: it resolves to a private or link-local address. */
   | { kind: 'fetch'; url: string; named: boolean; isPrivate: boolean }
+  /** Another agent asks for something that it does not describe. */
+  | { kind: 'unknown' }
   | { kind: 'mcp'; tool: string; readOnly: boolean };
 
 /** What an allowed command gets beyond its mode's sandbox: the network, a writable `.git`, or no sandbox at all. */

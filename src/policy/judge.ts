@@ -36,6 +36,8 @@ function findingsOf(effect: Effect, context: PolicyContext): Finding[] {
       return [{ ...writeFinding(effect.path, context), needs: [] }];
     case 'note':
       return [{ risk: 'workspace', reason: 'saves a note', subject: { kind: 'edit', path: effect.path } }];
+    case 'unknown':
+      return [{ risk: 'gated', reason: 'does something that devstation cannot judge' }];
     case 'mcp': {
       const subject = { kind: 'mcp', name: effect.tool } as const;
       if (effect.readOnly) return [{ risk: 'read', reason: 'only reads', subject }];

@@ -27,9 +27,12 @@ function replayEnd({ workspace }: CommandContext, { conversation }: Agent, stage
 }
 
 /** A new conversation keeps the mode and the chosen model of the one before; a stored one keeps only auto mode. */
-function carriedOver({ conversation: { mode, model } }: Agent, id?: string): Pick<AgentOptions, 'mode' | 'model'> {
-  if (id) return { mode: mode === 'auto' ? mode : undefined, model: undefined };
-  return { mode, model: model?.chosen ? (model.insteadOf ?? fullName(model)) : undefined };
+function carriedOver(
+  { conversation: { mode, model }, engine }: Agent,
+  id?: string,
+): Pick<AgentOptions, 'mode' | 'model' | 'engine'> {
+  if (id) return { mode: mode === 'auto' ? mode : undefined, model: undefined, engine: undefined };
+  return { mode, engine: engine(), model: model?.chosen ? (model.insteadOf ?? fullName(model)) : undefined };
 }
 
 export async function openConversation(

@@ -19,7 +19,7 @@ import {
   splitFullName,
 } from '../providers/naming.ts';
 import { makerOf, type Provider, presetOf } from '../providers/presets.ts';
-import type { Questions } from '../terminal/questions.ts';
+import type { Choice, Questions } from '../terminal/questions.ts';
 import { takesKey } from './connect.ts';
 import { pickModel } from './model-list.ts';
 import { isListed, listIfOffered, tryModel, unknownModel } from './trial.ts';
@@ -60,15 +60,17 @@ export async function modelsOf(situation: Situation, provider: Provider): Promis
   return [...names].map((name) => ({ name, price: { input: 0, output: 0 } }));
 }
 
-/** `new` stands for a provider that is not set up yet. Undefined when the user backs out. */
-export async function askWhichModel(
+/** `new` stands for a provider that is not set up yet. `agents` head the list. Undefined when the user backs out. */
+export async function askWhichModel<Agent extends { agent: string } = never>(
   situation: Situation,
   questions: Questions,
   given?: Provider,
-): Promise<Named | 'new' | undefined> {
+  agents: Choice<Agent>[] = [],
+): Promise<Named | Agent | 'new' | undefined> {
   const { providers, current, signal } = situation;
-  if (!given && providers.length === 0) return 'new';
+  if (!given && providers.length + agents.length === 0) return 'new';
   const choices = [
+    ...agents,
     ...providers.map((value) => ({
       value,
       label: presetOf(value).label,
@@ -76,8 +78,8 @@ export async function askWhichModel(
     })),
     { value: 'new' as const, label: 'Another…', hint: 'a key, a local server or the embedded model' },
   ];
-  const provider = given ?? (await questions.pick<Provider | 'new'>('Which provider?', choices, { signal }));
-  if (!provider || provider === 'new') return provider;
+  const provider = given ?? (await questions.pick<Provider | Agent | 'new'>('Which provider?', choices, { signal }));
+  if (typeof provider !== 'string' || provider === 'new') return provider;
   const models = await modelsOf(situation, provider);
   if (models.length === 0) throw new UserError('provider', `${provider} has no model yet. Download or load one first.`);
   const inUse = provider === current?.provider ? (current.model ?? presetOf(provider).defaultModel) : undefined;

@@ -90,6 +90,7 @@ export function createTranscript({ columns, plain = false, markdown, answer = tr
         page.add('notice', entries.noticeLines(event.text, look()));
         break;
       case 'approval.requested':
+        replies.release();
         approval = event;
         page.extend('approval', approvalLines(event, look()));
         break;
@@ -103,6 +104,7 @@ export function createTranscript({ columns, plain = false, markdown, answer = tr
           page.add('tool', [`Running ${callTitle(event).split('\n')[0]}`]);
         break;
       case 'tool.finished':
+        replies.release();
         showResult(event);
         break;
       case 'check.finished':

@@ -1,5 +1,5 @@
 import type { Workspace } from '../../host/paths.ts';
-import { loadMcpConfig, type SkippedEntry } from '../../workspace/mcp-config.ts';
+import { loadMcpConfig, type SkippedEntry, type UsableEntry } from '../../workspace/mcp-config.ts';
 import { createServer, type Server } from './server.ts';
 
 export type Hub = {
@@ -10,7 +10,7 @@ export type Hub = {
   close(): Promise<void>;
 };
 
-export function createHub(workspace: Workspace, tell: (text: string) => void): Hub {
+export function createHub(workspace: Workspace, tell: (text: string) => void, given: UsableEntry[] = []): Hub {
   let known = new Map<string, Server>();
   const closing: Promise<void>[] = [];
   const told = new Set<string>();
@@ -30,6 +30,7 @@ export function createHub(workspace: Workspace, tell: (text: string) => void): H
     report,
     async load() {
       const { usable, skipped } = await loadMcpConfig(workspace);
+      for (const entry of given) if (!usable.some(({ name }) => name === entry.name)) usable.push(entry);
       const entries = usable.map((entry): [string, Server] => {
         const key = JSON.stringify(entry);
         return [key, known.get(key) ?? createServer(entry, workspace, report)];
