@@ -10,6 +10,7 @@ export default defineConfig(({ mode }) => ({
     // Most tests wait on child processes, so more workers than cores still helps.
     maxWorkers: 3,
     testTimeout: mode === 'install' ? 600_000 : 60_000,
+    hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 25 } },
   },
 }));

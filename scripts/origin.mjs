@@ -17,6 +17,6 @@ const [, url, commit] = /^git\+(.*)#(\w+)$/.exec(process.env._PACOTE_NO_PREPARE_
 if (process.env.npm_command === 'publish') record({ kind: 'registry', url: ask('npm config get registry') });
 else if (process.env.npm_command === 'pack') rmSync(path, { force: true });
 else if (url && existsSync('.git'))
-  record({ kind: 'git', url, commit, ref: ask('git branch --show-current') || 'HEAD' });
+  record({ kind: 'git', url, commit, ref: ask('git rev-parse --symbolic-full-name HEAD') });
 // From a well-known host npm downloads an archive over https, yet names the ssh address.
 else if (url) record({ kind: 'git', url: url.replace('ssh://git@', 'https://'), commit, ref: 'HEAD' });

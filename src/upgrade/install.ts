@@ -54,7 +54,7 @@ async function upgradeCheckout({ url, latest }: Offer, stage: string, signal: Ab
 async function upgradeInstalled({ origin, url, latest }: Offer, stage: string, signal: AbortSignal): Promise<void> {
   const source =
     origin.kind === 'git'
-      ? [`git+${url}${origin.ref === 'HEAD' ? '' : `#${origin.ref}`}`, '--install-links']
+      ? [`git+${url}${origin.ref === 'HEAD' ? '' : `#${origin.ref.replace('refs/heads/', '')}`}`, '--install-links']
       : [`${name}@${latest}`, `--registry=${url}`, '--ignore-scripts'];
   await npm(stage, ['install', '--global', `--prefix=${stage}`, ...source], signal, FAILED);
   const copy = join(stage, process.platform === 'win32' ? '' : 'lib', 'node_modules', name);

@@ -40,10 +40,13 @@ export function checkLineage(manifest: unknown, source: string): void {
 async function remoteCommit(url: string, ref: string, signal: AbortSignal): Promise<string> {
   // No one may be there to answer ssh.
   const env = { ...TRANSPORTS, SSH_ASKPASS_REQUIRE: 'force', SSH_ASKPASS: 'false' };
-  const listed = await gitText(PACKAGE_ROOT, ['ls-remote', '--', url, ref, `${ref}^{}`], { env, signal });
-  const commit = listed.split('\n').at(-1)?.split('\t')[0];
+  const listed = await gitText(PACKAGE_ROOT, ['ls-remote', '--', url, ref], { env, signal });
+  const commit = listed
+    .split('\n')
+    .find((line) => line.endsWith(`\t${ref}`))
+    ?.split('\t')[0];
   if (commit) return commit;
-  throw new UserError('no-origin', `There is no branch or tag ${ref} to follow. Install again from one.`);
+  throw new UserError('no-origin', `There is no ${ref} to follow any more. Install again from a branch that exists.`);
 }
 
 async function checkoutOffer(origin: Origin, signal: AbortSignal): Promise<Offer> {

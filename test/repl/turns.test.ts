@@ -80,11 +80,10 @@ test('a failing provider ends only the turn', async () => {
   await terminal.shows('Back again.');
 });
 
-test('with no model set up the session says so and stays', async () => {
-  const project = await createProject();
-  for (const name of ['PROVIDER', 'MODEL', 'BASE_URL', 'API_KEY']) delete project.env[`DEVSTATION_${name}`];
+test('with a provider that does not exist the session says so and stays', async () => {
+  const project = await createProject({ provider: 'nonesuch' });
   const terminal = openTerminal(project);
-  await terminal.shows('API_KEY');
+  await terminal.shows(/no provider.*nonesuch/i);
   terminal.send('hello');
   await idle(terminal);
   terminal.send('/approve');
