@@ -18,7 +18,10 @@ export function call(name: string, program: string, args: string[], options: Cal
       const cause = error.killed
         ? `did not answer within ${PATIENCE_SECONDS} s`
         : `failed: ${stderr.trim().split('\n', 1)[0]?.replace(/\.$/, '') || error.code}`;
-      reject(new UserError('multiplexer', `${name} ${cause}. Check that it is running and up to date.`));
+      const fix = /no space/.test(stderr)
+        ? 'Enlarge the window or close a pane'
+        : 'Check that it is running and up to date';
+      reject(new UserError('multiplexer', `${name} ${cause}. ${fix}.`));
     });
     child.stdin?.on('error', () => {}).end(options.input);
   });

@@ -77,6 +77,10 @@ test('send refuses a session that is mid-turn or asking, and /fork --pane leaves
   tmux.run('send-keys', '-t', pane, 'n');
   await tmux.shows(pane, 'Left out.');
 
+  tmux.type(pane, '/resume');
+  await tmux.shows(pane, 'Resume which conversation?');
+  expect((await tmux.cli(['pane', 'send', pane, 'y'])).error.code).toBe('pane-asking');
+
   // A message, never a command.
   expect((await tmux.cli(['pane', 'send', '%2', '/approve on'])).code).toBe(0);
   await tmux.shows('%2', 'In the copy.');
@@ -87,6 +91,7 @@ test('send refuses a session that is mid-turn or asking, and /fork --pane leaves
 test('grid starts a worktree conversation in each pane', async () => {
   const project = await createProject({ script: [write('new.txt', 'new\n'), { text: 'Written.' }] });
   const tmux = startTmux(project);
+  expect((await tmux.cli(['pane', 'grid', '2x2'], { DEVSTATION_JOB_TEST: '1' })).error.code).toBe('not-owner');
   const { panes } = (await tmux.cli(['pane', 'grid', '2x2'])).json;
   const corners = tmux.run('list-panes', '-t', panes[0], '-F', '#{pane_at_top}#{pane_at_left}').split('\n');
   expect(corners.sort()).toEqual(['00', '01', '10', '11']);
@@ -95,6 +100,13 @@ test('grid starts a worktree conversation in each pane', async () => {
   await tmux.cli(['pane', 'send', panes[3], 'Write a file']);
   await tmux.shows(panes[3], 'Written.');
   expect(existsSync(project.path('new.txt'))).toBe(false);
+});
+
+test('a grid that does not fit leaves no window behind', async () => {
+  const tmux = startTmux(await createProject());
+  tmux.run('set-option', '-g', 'default-size', '12x2', ';', 'set-option', 'default-size', '12x2');
+  expect((await tmux.cli(['pane', 'grid', '4x4'])).error.error).toMatch(/no space.*Enlarge the window/);
+  expect(tmux.run('list-panes', '-a', '-F', '#{pane_id}')).toBe('%0');
 });
 
 test('diff --overlay floats the diff until q', async () => {
