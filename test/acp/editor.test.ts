@@ -120,6 +120,15 @@ test('a terminal can answer and undo, and a cancel ends a question or a reply', 
   expect(existsSync(project.path('in'))).toBe(false);
 });
 
+test('an editor that goes away mid-turn leaves an interrupted conversation', async () => {
+  const project = await createProject({ script: [{ text: 'A long reply', chunk: 2, hangAfter: 2 }] });
+  const editor = await (await openEditor(project)).start();
+  editor.prompt('Go').catch(() => {});
+  await expect.poll(() => editor.text()).toBe('A lo');
+  expect(await editor.close()).toBe(0);
+  expect(project.events().at(-1)).toMatchObject({ type: 'turn.ended', outcome: 'interrupted' });
+});
+
 test('a malformed message gets an error and changes nothing', async () => {
   const project = await createProject({
     env: { DEVSTATION_PROVIDER: '', DEVSTATION_BASE_URL: '', DEVSTATION_API_KEY: '', DEVSTATION_MODEL: '' },

@@ -66,7 +66,7 @@ test.each([
   const agent = scriptedAgent(project, [asks]);
   await run(project, agent, flag);
   expect(agent.answers()).toEqual(answers);
-  expect(agent.of('session/set_mode').map(({ params }) => params.modeId)).toEqual(modes);
+  expect(new Set(agent.of('session/set_mode').map(({ params }) => params.modeId))).toEqual(new Set(modes));
 });
 
 test.each(['yes', 'no'])('a command that only a sandbox would allow is saved, and answered with %s', async (answer) => {
@@ -77,6 +77,27 @@ test.each(['yes', 'no'])('a command that only a sandbox would allow is saved, an
   const { json } = await project.cli(['answer', answer]);
   expect([json.outcome, json.approval]).toEqual(['done', undefined]);
   expect(existsSync(project.path('built'))).toBe(answer === 'yes');
+});
+
+test("the user's reason for a no reaches the agent, and a model that takes over drops an open question", async () => {
+  const project = await createProject({ script: [{ text: 'From the model.' }] });
+  const steps = [shell('node build.js'), { say: 'Stuck.' }];
+  const agent = scriptedAgent(project, [steps, steps, [shell('node other.js')]]);
+  await run(project, agent);
+  expect((await project.cli(['answer', 'no', '--instead', 'Use other.js'])).code).toBe(10);
+  expect(agent.prompts()[2]).toMatch(/^<note>The user declined.*Use other.js/);
+  const { json } = await project.cli(['resume', '--model', 'test-model']);
+  expect([json.answer, json.approval]).toEqual(['From the model.', undefined]);
+});
+
+test('in a worktree the agent leaves the checkout alone', async () => {
+  const project = await createProject({ files: { 'a.txt': 'old' } });
+  const agent = scriptedAgent(project, [[change('a.txt')]]);
+  expect((await run(project, agent, '--worktree')).json.files).toMatchObject([{ path: 'a.txt' }]);
+  expect([project.read('a.txt'), project.read(join(agent.of('session/new')[0].params.cwd, 'a.txt'))]).toEqual([
+    'old',
+    'new',
+  ]);
 });
 
 test('an agent that dies is restarted with the transcript, twice at most', async () => {

@@ -11,7 +11,7 @@ import { startModelServer } from '../support/model-server.mjs';
 
 const ACPX = join(PEERS, 'acpx/node_modules/.bin/acpx');
 for (const [path, spec] of [
-  [ACPX, 'acpx acpx'],
+  [ACPX, 'acpx acpx@0.19.1'],
   [binOf('opencode'), 'opencode opencode-ai'],
 ]) {
   if (existsSync(path)) continue;
@@ -70,7 +70,8 @@ await check('acpx edits, is asked, refuses and loads', async ({ server, node, re
 
   const [{ id }] = JSON.parse((await node(DEVSTATION, 'sessions')).stdout);
   server.load([{ text: 'Loaded.' }]);
-  await acpx('sessions', 'new', '--resume-session', id);
+  const loaded = await acpx('sessions', 'new', '--resume-session', id);
+  assert.equal(loaded.code, 0, loaded.stdout + loaded.stderr);
   assert.match((await acpx('--ttl', '1', 'prompt', 'Go on')).stdout, /Loaded/);
   assert.match(server.main.at(-1).raw, /Write it.*Go on/s);
   await acpx('sessions', 'close');
@@ -81,6 +82,8 @@ await check('opencode works, asks, plans, is undone and hands over', async ({ se
     const { stdout, stderr } = await node(DEVSTATION, ...args);
     return JSON.parse(stdout || assert.fail(stderr));
   };
+  // opencode's own requests are not ours to judge.
+  server.configure({ strict: false });
   const write = { tool: 'write', args: { filePath: join(cwd, 'b.txt'), content: 'two\n' } };
   const command = { shell: 'node -e "fs.writeFileSync(`a.txt`, `changed`)"'.replaceAll('`', "'") };
   server.load([{ ...write, text: 'Writing.' }, command]);
@@ -98,6 +101,7 @@ await check('opencode works, asks, plans, is undone and hands over', async ({ se
   server.load([write, { text: 'Planned.' }]);
   assert.equal((await devstation('resume', 'Only plan it', '--plan')).outcome, 'done');
   assert.equal(read('b.txt'), undefined);
+  server.configure({ strict: true });
   server.load([{ text: 'From the model.' }]);
   assert.equal((await devstation('resume', 'Your turn', '--model', 'test-model')).answer, 'From the model.');
 });

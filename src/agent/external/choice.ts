@@ -4,9 +4,10 @@ import type { Model } from '../../providers/model.ts';
 import type { ModelChooser, ModelWishes } from '../model-choice.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Engine } from './engine.ts';
+import { dropApproval } from './saved-approval.ts';
 
 /** Takes the provider's place in `model.changed`. */
-export const OTHER_AGENT = 'agent';
+const OTHER_AGENT = 'agent';
 
 export type EngineWishes = ModelWishes & {
   /** Another agent to do the work: a known name or a command line, as the user typed it. */
@@ -72,6 +73,7 @@ export function withEngines(
     if (typed) return useEngine(typed);
     isDecided = true;
     const model = await models.use(name);
+    dropApproval({ conversation, record });
     await engine?.close();
     engine = undefined;
     return model;

@@ -38,7 +38,7 @@ function refusalOf(name: string, { code, message, data }: acp.RequestError): Use
   const parts = [message, details, inner].filter((part) => typeof part === 'string');
   const reason = parts.join(': ').slice(0, 1000).replace(/\.$/, '');
   if (code !== AUTH_REQUIRED) return new UserError('agent', `${name} reported an error: ${reason}.`);
-  return new UserError('agent-login', `${name} is not logged in (${reason}). Run it by itself and log in first.`);
+  return new UserError('auth', `${name} is not logged in (${reason}). Run it by itself and log in first.`);
 }
 
 export async function connect(program: Program, cwd: string, signal: AbortSignal): Promise<Connection> {

@@ -2,7 +2,7 @@
 import type { StopReason } from '@agentclientprotocol/sdk';
 import { describeError, errorCode, UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
-import type { EventBody } from '../../journal/events.ts';
+import type { ApprovalRequest, EventBody } from '../../journal/events.ts';
 import type { Message } from '../../journal/messages.ts';
 import { NO_USAGE } from '../../journal/usage.ts';
 import { closePendingCalls } from '../calls.ts';
@@ -12,6 +12,7 @@ import { briefing } from './briefing.ts';
 import type { Connection } from './connection.ts';
 import { programOf } from './programs.ts';
 import { rememberAgent } from './remembered.ts';
+import { dropApproval, savedApproval } from './saved-approval.ts';
 
 export type Engine = {
   name: string;
@@ -40,25 +41,9 @@ function requireAnswer(name: string, stop: StopReason): void {
   }
 }
 
-/** The question that a saved run stopped at went with the process that asked it. */
-function takeUpApproval({ conversation, record }: Runtime): () => void {
-  const saved = conversation.approval;
-  if (!saved) return () => {};
-  const { callId, tool, subject } = saved;
-  const text = `Your call ${tool} ${JSON.stringify(subject)} was waiting for permission and has not run. If it is still wanted, make exactly that call again.`;
-  record({ type: 'note', text });
-  return () => {
-    if (conversation.approval !== saved) return;
-    record({
-      type: 'tool.finished',
-      callId,
-      tool,
-      subject,
-      text: 'Not run: it was not asked for again.',
-      isError: true,
-    });
-  };
-}
+const askAgain = ({ tool, subject }: ApprovalRequest): string =>
+  `Your call ${tool} ${JSON.stringify(subject)} has not run: it still needs the user's permission. If it is still ` +
+  'wanted, ask for it with exactly the same call.';
 
 /** Starts no process until there is work. */
 export function createEngine(typed: string, home: Workspace): Engine {
@@ -79,7 +64,7 @@ export function createEngine(typed: string, home: Workspace): Engine {
     return running;
   }
 
-  /** Returns whether the user has said more in the meantime. */
+  /** Returns whether there is more to tell it. */
   async function ask(runtime: Runtime, agent: Running, countCall: () => void, signal: AbortSignal): Promise<boolean> {
     const { conversation } = runtime;
     const { connection, heard, history } = agent;
@@ -106,7 +91,9 @@ export function createEngine(typed: string, home: Workspace): Engine {
 
     const prompt = briefing(news, start, connection.takesImages);
     const { exchange } = await import('./exchange.ts');
-    requireAnswer(name, await exchange({ runtime, connection, prompt, record, onCost, onCallFinished }, signal));
+    const stop = await exchange({ runtime, connection, prompt, record, onCost, onCallFinished }, signal);
+    if (stop === 'refused') return true;
+    requireAnswer(name, stop);
     return runtime.steering.length > 0 || conversation.turn?.requests.length !== requests;
   }
 
@@ -139,9 +126,10 @@ export function createEngine(typed: string, home: Workspace): Engine {
         isIntroduced = true;
       }
       closePendingCalls(runtime, 'another agent took over');
-      const dropApproval = takeUpApproval(runtime);
+      const saved = savedApproval(runtime.conversation);
+      if (saved) runtime.record({ type: 'note', text: askAgain(saved) });
       for (const extension of runtime.extensions) await extension.beforeAgent?.();
-      await converse(runtime, signal).finally(dropApproval);
+      await converse(runtime, signal).finally(() => runtime.conversation.approval === saved && dropApproval(runtime));
     },
     close: async () => running?.connection.close(),
   };

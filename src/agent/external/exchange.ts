@@ -1,6 +1,7 @@
 // One prompt to the agent, up to its answer.
 import type { ContentBlock, StopReason } from '@agentclientprotocol/sdk';
 import type { EventBody } from '../../journal/events.ts';
+import { declined } from '../gate.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Connection, Listener } from './connection.ts';
 import { answerRequest, CANCELLED } from './permission.ts';
@@ -18,7 +19,10 @@ export type Exchange = {
 
 const MALFORMED = 'The agent sent a malformed protocol message, which was ignored.';
 
-export async function exchange(options: Exchange, signal: AbortSignal): Promise<StopReason> {
+const PLAIN_NO = declined({ answer: 'no' }).message;
+
+/** `refused`: the agent has yet to hear why a call was refused. */
+export async function exchange(options: Exchange, signal: AbortSignal): Promise<StopReason | 'refused'> {
   const { runtime, connection, prompt } = options;
   const [ending, answered] = [new AbortController(), new AbortController()];
   const stopped = AbortSignal.any([signal, ending.signal]);
@@ -27,6 +31,16 @@ export async function exchange(options: Exchange, signal: AbortSignal): Promise<
   /** One question at a time, so that a saved approval is the only one open. */
   let questions: Promise<unknown> = Promise.resolve();
   let hasComplained = false;
+  let isSilenced = false;
+  let hasFeedback = false;
+
+  /** A rejection carries no words, so they follow as a note. Some agents stop dead until they get it. */
+  function onRefusal({ code, message }: { code: string; message: string }): void {
+    runtime.record({ type: 'note', text: message });
+    isSilenced = true;
+    hasFeedback ||= code === 'declined' && message !== PLAIN_NO;
+    options.onCallFinished();
+  }
 
   function guarded(step: () => void): void {
     try {
@@ -37,10 +51,13 @@ export async function exchange(options: Exchange, signal: AbortSignal): Promise<
   }
 
   const listener: Listener = {
-    update: (update) => guarded(() => scribe.update(update)),
+    update(update) {
+      if (update.sessionUpdate === 'agent_message_chunk') isSilenced = false;
+      guarded(() => scribe.update(update));
+    },
     permit(request) {
       const answer = questions
-        .then(() => (moot.aborted ? CANCELLED : answerRequest({ runtime, scribe }, request, moot)))
+        .then(() => (moot.aborted ? CANCELLED : answerRequest({ runtime, scribe, onRefusal }, request, moot)))
         .catch((error) => {
           if (!answered.signal.aborted) ending.abort(error);
           return CANCELLED;
@@ -61,5 +78,5 @@ export async function exchange(options: Exchange, signal: AbortSignal): Promise<
   scribe.settle(signal.aborted || result.status === 'rejected' ? 'interrupted' : 'end');
   stopped.throwIfAborted();
   if (result.status === 'rejected') throw result.reason;
-  return result.value;
+  return isSilenced || hasFeedback ? 'refused' : result.value;
 }

@@ -26,6 +26,7 @@ function modesOf(agent: ClientContext, { sessionId, modes, configOptions }: NewS
 export function planSwitch(agent: ClientContext, session: NewSessionResponse): (on: boolean) => Promise<void> {
   let wasOn = false;
   return async (on) => {
+    // Plan mode is set before every prompt, in case the agent has left it.
     if (!on && !wasOn) return;
     const modes = modesOf(agent, session);
     const planning = modes?.all.find((mode) => PLANNING.includes(mode));

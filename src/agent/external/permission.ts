@@ -4,10 +4,12 @@ import type {
   RequestPermissionRequest,
   RequestPermissionResponse,
 } from '@agentclientprotocol/sdk';
-import { describeError, errorCode } from '../../host/errors.ts';
+import { describeError, errorCode, UserError } from '../../host/errors.ts';
 import { type Runtime, TurnEnd } from '../runtime.ts';
 import { changesOf, effectsOf, subjectOf, toolOf } from './reported-call.ts';
 import type { OpenCall, Scribe } from './scribe.ts';
+
+type Answering = { runtime: Runtime; scribe: Scribe; onRefusal(why: { code: string; message: string }): void };
 
 export const CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
 
@@ -35,7 +37,7 @@ async function admit(runtime: Runtime, call: OpenCall, signal: AbortSignal): Pro
 
 /** Throws what ends the turn. The agent never gets "always", or later calls would not reach the gate. */
 export async function answerRequest(
-  { runtime, scribe }: { runtime: Runtime; scribe: Scribe },
+  { runtime, scribe, onRefusal }: Answering,
   { toolCall, options }: RequestPermissionRequest,
   signal: AbortSignal,
 ): Promise<RequestPermissionResponse> {
@@ -46,6 +48,7 @@ export async function answerRequest(
   const call = scribe.take(toolCall);
   call.stage = 'asking';
   try {
+    if (choose('allow_once') === CANCELLED) throw new UserError('refused', 'Refused: it cannot be allowed just once.');
     await admit(runtime, call, signal);
     signal.throwIfAborted();
     scribe.start(call);
@@ -56,6 +59,8 @@ export async function answerRequest(
     const text = isStopped ? 'Not run: the turn was stopped.' : describeError(error).message;
     if (!isSaved) scribe.finish(call, { text, isError: true });
     if (error instanceof TurnEnd) throw error;
-    return isStopped ? CANCELLED : choose('reject_once');
+    if (isStopped) return CANCELLED;
+    onRefusal(describeError(error));
+    return choose('reject_once');
   }
 }

@@ -17,10 +17,10 @@ const KNOWN = new Map<string, Known>([
       label: 'Claude Code',
       programs: ['claude-agent-acp', 'claude-code-acp'],
       args: [],
-      from: '@zed-industries/claude-agent-acp',
+      from: '@agentclientprotocol/claude-agent-acp',
     },
   ],
-  ['codex', { label: 'Codex', programs: ['codex-acp'], args: [], from: '@zed-industries/codex-acp' }],
+  ['codex', { label: 'Codex', programs: ['codex-acp'], args: [], from: '@agentclientprotocol/codex-acp' }],
   ['gemini', { label: 'Gemini CLI', programs: ['gemini'], args: ['--acp'], from: '@google/gemini-cli' }],
   ['opencode', { label: 'opencode', programs: ['opencode'], args: ['acp'], from: 'opencode-ai' }],
 ]);

@@ -57,11 +57,18 @@ export function effectsOf(call: ToolCallUpdate, workspace: Workspace): Effect[] 
   return [{ kind: 'unknown' }, ...on('read')];
 }
 
+/** Agents often report only the replaced piece of a file, which ends mid-line. */
+const asLines = (text: string): string => (text && !text.endsWith('\n') ? `${text}\n` : text);
+
 export function changesOf({ content }: ToolCallUpdate, workspace: Workspace): NonNullable<ToolResult['changes']> {
   return (content ?? []).flatMap((part) => {
     if (part.type !== 'diff') return [];
     const path = displayPath(workspace, realPath(workspace.cwd, part.path));
-    return { path, change: part.oldText == null ? 'added' : 'modified', ...hunksOf(part.oldText ?? '', part.newText) };
+    return {
+      path,
+      change: part.oldText == null ? 'added' : 'modified',
+      ...hunksOf(asLines(part.oldText ?? ''), asLines(part.newText)),
+    };
   });
 }
 

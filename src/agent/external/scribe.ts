@@ -2,11 +2,13 @@
 // for each, so that any model can take the conversation over.
 import type { PlanEntry, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { clip } from '../../host/clip.ts';
+import { maskSecrets, unfinishedSecretLength } from '../../host/secrets.ts';
 import type { EventBody, PlanItem, ToolResult } from '../../journal/events.ts';
 import { randomId } from '../../journal/store.ts';
 import { NO_USAGE } from '../../journal/usage.ts';
 import type { Runtime } from '../runtime.ts';
 import { resultOf, subjectOf, toolOf } from './reported-call.ts';
+import { CALL_PREFIX } from './saved-approval.ts';
 
 /** `id` is ours: the agent's own ids start again when it does. */
 export type OpenCall = { id: string; report: ToolCallUpdate; stage: 'named' | 'asking' | 'started' | 'over' };
@@ -37,11 +39,20 @@ const STATUS: Record<PlanEntry['status'], PlanItem['status']> = {
 };
 const NOTED_SUBJECT = 300;
 
-const newId = (): string => `agent_${randomId()}${randomId()}`;
+const newId = (): string => CALL_PREFIX + randomId() + randomId();
 
 export function createScribe({ runtime: { workspace, emit }, record, onCost, onCallFinished }: Options): Scribe {
   const calls = new Map<string, OpenCall>();
   let [text, reasoning] = ['', ''];
+  const held = { 'text.delta': '', 'reasoning.delta': '' };
+
+  /** Unlike our own model, the agent can read keys. What may be the start of one waits for the next piece. */
+  function show(type: keyof typeof held, more: string, isLast = false): void {
+    const masked = maskSecrets(held[type] + more);
+    const end = masked.length - (isLast ? 0 : unfinishedSecretLength(masked));
+    held[type] = masked.slice(end);
+    if (end > 0) emit({ type, text: masked.slice(0, end) });
+  }
 
   const named = ({ id, report }: OpenCall): { callId: string; tool: string; subject: string } => ({
     callId: id,
@@ -51,6 +62,7 @@ export function createScribe({ runtime: { workspace, emit }, record, onCost, onC
 
   function flush(stop: 'end' | 'interrupted' = 'end'): void {
     if (!text.trim()) return;
+    show('text.delta', '', true);
     record({ type: 'assistant.message', text, reasoning: reasoning || undefined, calls: [], stop, usage: NO_USAGE });
     [text, reasoning] = ['', ''];
   }
@@ -104,12 +116,12 @@ export function createScribe({ runtime: { workspace, emit }, record, onCost, onC
         case 'agent_message_chunk':
           if (update.content.type !== 'text') break;
           text += update.content.text;
-          emit({ type: 'text.delta', text: update.content.text });
+          show('text.delta', update.content.text);
           break;
         case 'agent_thought_chunk':
           if (update.content.type !== 'text') break;
           reasoning += update.content.text;
-          emit({ type: 'reasoning.delta', text: update.content.text });
+          show('reasoning.delta', update.content.text);
           break;
         case 'tool_call':
         case 'tool_call_update':
