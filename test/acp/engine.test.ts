@@ -90,6 +90,13 @@ test("the user's reason for a no reaches the agent, and a model that takes over 
   expect([json.answer, json.approval]).toEqual(['From the model.', undefined]);
 });
 
+test('the agent gets its own key, but not ours or the pane token', async () => {
+  const project = await createProject({ env: { ANTHROPIC_API_KEY: 'its-own', ZENTTY_PANE_TOKEN: 'pane' } });
+  const agent = scriptedAgent(project, [[{ run: ['-e', 'console.error(Object.keys(process.env).join())'] }]]);
+  await run(project, agent);
+  expect(agent.of('ran')[0].stderr.match(/\w+_(KEY|TOKEN)/g)).toEqual(['ANTHROPIC_API_KEY']);
+});
+
 test('in a worktree the agent leaves the checkout alone', async () => {
   const project = await createProject({ files: { 'a.txt': 'old' } });
   const agent = scriptedAgent(project, [[change('a.txt')]]);

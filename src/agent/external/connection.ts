@@ -29,9 +29,11 @@ const AUTH_REQUIRED = -32_000;
 const WAIT_MS = { start: 60_000, cancel: 2000, lastWords: 500 };
 const { agent: AGENT, client: CLIENT } = acp.methods;
 
-/** The agent's keys are part of the user's login to it. Ours are not. */
+/** The agent's keys are part of the user's login to it. Ours and the pane's are not. */
 const environment = (): NodeJS.ProcessEnv =>
-  Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^DEVSTATION_\w*(KEY|TOKEN)$/i.test(name)));
+  Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(DEVSTATION|ZENTTY)_\w*(KEY|TOKEN)$/i.test(name)),
+  );
 
 function refusalOf(name: string, { code, message, data }: acp.RequestError): UserError {
   const { details, message: inner } = (data ?? {}) as Record<string, unknown>;
