@@ -36,7 +36,8 @@ test('models lists what is live, with price and window, and a provider that is d
 test('/model picks the provider, then the model, and the switch survives resume', async () => {
   const { project, openai } = await withTwoProviders();
   project.server.load([READ, { text: 'From Claude.' }]);
-  const terminal = openTerminal(project, ['read the file']);
+  // An agent on this computer's PATH would head the list.
+  const terminal = openTerminal(project, ['read the file'], { env: { PATH: project.home } });
   await terminal.shows('From Claude.');
   terminal.send('/model');
   await terminal.answer('Which provider?', 'down', 'enter');
