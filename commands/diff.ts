@@ -1,5 +1,6 @@
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { conversationId } from '../src/command/conversation.ts';
+import { maskEnvironmentOf } from '../src/command/mask-environment.ts';
 import { maskSecrets } from '../src/host/secrets.ts';
 import { renderDiff } from '../src/terminal/diff.ts';
 import { inertLine } from '../src/terminal/inert.ts';
@@ -18,6 +19,7 @@ export async function run(context: CommandContext): Promise<CommandResult | unde
   const changes = changesOf(checkpoints);
   const store = openStore(workspace);
   const isForPerson = multiplexer || (!json && (context.session !== undefined || process.stdout.isTTY === true));
+  if (isForPerson && !context.session) await maskEnvironmentOf(context, id);
   const patch = await patchOf(store, changes, isForPerson ? 'person' : 'git');
   const omitted = [
     ...patch.omitted.map(({ path, cause }) => ({ path, reason: CAUSES[cause] })),

@@ -12,6 +12,7 @@ const TOGGLE = { args: '[on|off]', completes: ['on', 'off'], only: 'session' } s
 const PROVIDER = { args: '[provider]', completes: PROVIDERS };
 const OF_CONVERSATION = { name: 'id', value: 'id', summary: 'The conversation (default: the current or latest)' };
 const PARTIAL = { name: 'partial', summary: 'Leave files that conflict as they are, and do the rest' };
+const PAIRS = { value: 'NAME=value', repeats: true, separator: '\0' };
 const BASE = { name: 'base', value: 'branch', summary: 'Use this branch as the base' };
 
 export const commands: Command[] = [
@@ -247,6 +248,37 @@ export const commands: Command[] = [
       completes: ['add', 'remove', 'login', 'logout'],
       summary: 'List MCP servers and their tools, or add one',
       flags: [{ name: 'project', summary: "Use the project's file, not your own" }],
+    },
+  ]),
+  ...group('Environments', [
+    {
+      name: 'env',
+      args: '[create|update|list|show|delete] [name…]',
+      completes: ['create', 'update', 'list', 'show', 'delete'],
+      summary: 'Keep variables, secrets, an init script and a home folder under a name',
+      flags: [
+        { name: 'set', ...PAIRS, summary: 'Store a value: a secret, unless it is plainly harmless' },
+        { name: 'secret', ...PAIRS, summary: 'Store a secret; NAME alone takes the exported value' },
+        { name: 'var', ...PAIRS, summary: 'Store a value that is never masked' },
+        { name: 'unset', ...PAIRS, value: 'NAME', summary: 'Remove a value' },
+        { name: 'from', value: 'file', summary: 'Read a dotenv file; - waits for stdin' },
+        { name: 'init', value: 'file|command', summary: 'Run this once in the sandbox, to install tools' },
+        { name: 'no-init', summary: 'Remove the init script' },
+        YES,
+      ],
+      only: 'shell',
+    },
+    {
+      name: 'sandbox',
+      args: '[start|exec|stop|list] [name] [command…]',
+      completes: ['start', 'exec', 'stop', 'list'],
+      summary: "Use the agent's sandbox by hand",
+      flags: [
+        ...TURN_FLAGS.filter(({ name }) => ['env', 'plan'].includes(name)),
+        { ...YES, summary: "Auto mode's sandbox, which has the network" },
+        { name: 'timeout', value: 'time', summary: 'End it after this long without a command (default 1h)' },
+      ],
+      only: 'shell',
     },
   ]),
   ...group('Set-up', [

@@ -61,6 +61,8 @@ export type Agent = {
   steer(input: UserInput): void;
   /** Takes effect at once, also in the middle of a turn. */
   setMode(mode: Mode): void;
+  /** Before the first turn or command. The name must come from the user, never from a journal. */
+  useEnvironment(name: string): Promise<void>;
   /** Resolves the model, or switches to `name`, and records it. Throws `auth` when none is set up. */
   useModel(name?: string): Promise<Model>;
   /** Hands the work to another agent, given as `--agent` takes it. */
@@ -99,7 +101,10 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
   };
   const record = (body: EventBody): void => emit(journal.record(body));
   const parts = assemble({ workspace, settings, conversation, record, emit }, options.approver, options.budget);
-  const setUp = (signal: AbortSignal): unknown => stay?.setUp({ settings, record, emit, shell: parts.shell }, signal);
+  async function setUp(signal: AbortSignal): Promise<void> {
+    await parts.environment()?.setUp(signal);
+    await stay?.setUp({ settings, record, emit, shell: parts.shell }, signal);
+  }
   const finish: Finish = async (runtime, signal) =>
     (await import('./pull-request.ts')).offerPullRequest(
       runtime,
@@ -149,6 +154,7 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
       return receiptOf(conversation);
     },
     steer: (input) => void parts.steering.push(input),
+    useEnvironment: parts.useEnvironment,
     useModel: models.use,
     useEngine: models.useEngine,
     engine: () => models.engine()?.typed,

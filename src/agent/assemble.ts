@@ -9,6 +9,7 @@ import type { Model } from '../providers/model.ts';
 import { findBuiltInTool } from '../tools/toolbox.ts';
 import { type Budget, createBudget } from './budget.ts';
 import { checkpointing } from './checkpointing.ts';
+import type { JoinedEnvironment } from './environment.ts';
 import { type Approver, createGate } from './gate.ts';
 import { hooks } from './hooks.ts';
 import { localInstructions } from './knowledge.ts';
@@ -18,6 +19,8 @@ import type { Runtime } from './runtime.ts';
 type Base = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record' | 'emit'>;
 type Parts = Pick<Runtime, 'shell' | 'mcp' | 'budget' | 'steering' | 'extensions'> & {
   grants: string[];
+  useEnvironment(name: string): Promise<void>;
+  environment(): JoinedEnvironment | undefined;
   runtimeFor(model: Model, fallBack: Runtime['fallBack']): Runtime;
   close(): Promise<void>;
 };
@@ -25,6 +28,7 @@ type Parts = Pick<Runtime, 'shell' | 'mcp' | 'budget' | 'steering' | 'extensions
 export function assemble(base: Base, approver: Approver | undefined, sharedBudget?: Budget): Parts {
   const { workspace, settings, conversation, record } = base;
   let started: Promise<Shell> | undefined;
+  let environment: JoinedEnvironment | undefined;
   let saidUnsandboxed = false;
   const grants: string[] = [];
   const mcp = createMcp(base);
@@ -32,7 +36,7 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
 
   function shell(): Promise<Shell> {
     started ??= import('./guarded-shell.ts').then(({ guardedShell }) =>
-      guardedShell(workspace, conversation.id, settings.sandbox),
+      guardedShell(workspace, conversation.id, settings.sandbox, environment),
     );
     return started;
   }
@@ -55,6 +59,7 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
       settings,
       mode: conversation.mode,
       sandboxed,
+      savedHome: environment?.home,
       grants: [...grants, ...turnGrants],
       // Long output is saved there, which in a worktree lies outside the workspace.
       readable: [join(workspace.state, 'sessions', conversation.id, 'output')],
@@ -77,6 +82,11 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
   return {
     ...shared,
     grants,
+    async useEnvironment(name) {
+      environment = await (await import('./environment.ts')).joinEnvironment(name, shared);
+      shared.extensions.push(environment.extension);
+    },
+    environment: () => environment,
     runtimeFor(model, fallBack) {
       const runtime: Runtime = {
         ...shared,
@@ -86,6 +96,7 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
       };
       return runtime;
     },
-    close: async () => void (await Promise.all([mcp.close(), started?.then((each) => each.close())])),
+    close: async () =>
+      void (await Promise.all([mcp.close(), started?.then((each) => each.close())]).finally(environment?.close)),
   };
 }

@@ -16,6 +16,7 @@ export type Circumstances = Pick<Runtime, 'workspace' | 'settings'> & {
   grants: readonly string[];
   /** Folders outside the workspace that may be read unasked. */
   readable?: string[];
+  savedHome?: string;
 };
 
 /** The pure policy, given the facts of this computer. */
@@ -27,6 +28,7 @@ export async function judgeHere(effects: Effect[], circumstances: Circumstances)
     mode,
     root: workspace.root,
     home: realPath(workspace.cwd, homedir()),
+    savedHome: circumstances.savedHome,
     personalFolder: realPath(workspace.cwd, personalFolder()),
     sandboxed,
     allow: [...settings.allow, ...grants],

@@ -10,6 +10,8 @@ export type Flag = {
   value?: string;
   /** May be given again; the values are joined by commas. */
   repeats?: boolean;
+  /** Joins them in place of the comma, where a value can hold one. */
+  separator?: string;
   summary: string;
 };
 

@@ -20,6 +20,7 @@ export const TURN_FLAGS: Flag[] = [
   { name: 'budget', value: 'usd', summary: 'Stop before spending more than this' },
   { name: 'max-steps', value: 'n', summary: 'Most model requests in one turn (default 200)' },
   { name: 'check', value: 'command', summary: 'Keep working until this command passes' },
+  { name: 'env', value: 'name', summary: "Use this environment's variables, secrets and home folder" },
   { name: 'no-sandbox', summary: 'Run commands without the sandbox' },
 ];
 

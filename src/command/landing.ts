@@ -12,6 +12,7 @@ import { baseOf, patchOf, sizeOf } from '../workspace/worktrees/work.ts';
 import type { CommandContext, CommandResult } from './command.ts';
 import { confirmAction } from './confirm.ts';
 import { readConversation } from './conversation.ts';
+import { maskEnvironmentOf } from './mask-environment.ts';
 import { openWorktree, requireWorktree } from './worktree.ts';
 
 type MergeResult = CommandResult & { data: { merged: boolean; [fact: string]: unknown } };
@@ -62,6 +63,7 @@ export async function merge(context: CommandContext, id: string): Promise<MergeR
     throw new UserError('usage', `${id} lands through its pull request: \`devstation resume ${id}\` offers it.`);
   }
   if (session?.agent.conversation.id === id) return mergeWith(context, session.agent);
+  await maskEnvironmentOf(context, id);
   const agent = await openAgent({ workspace, settings: await context.settings(), front: 'run', id });
   return mergeWith(context, agent).finally(agent.close);
 }

@@ -58,7 +58,7 @@ export function parseWords(command: Command, words: string[]): Parsed {
     }
     if (!flag.value && token.inlineValue) throw usageError(command, `${token.rawName} takes no value.`);
     const earlier = flag.repeats && flags[flag.name];
-    flags[flag.name] = earlier ? `${earlier},${token.value}` : (token.value ?? true);
+    flags[flag.name] = earlier ? `${earlier}${flag.separator ?? ','}${token.value}` : (token.value ?? true);
   }
   if (!flags.help) checkArguments(command, args);
   return { args, flags };

@@ -63,14 +63,18 @@ export async function openLive({ flags, message, onInput, ...options }: LiveOpti
   };
   const agent = await openAgent({ ...options, extension, approver: approvals.approver });
   const { conversation } = agent;
+  let { env } = flags;
   try {
     if (message) checkMessage(conversation, message);
+    // However it ended, a conversation keeps its environment, whose secrets may be in its files by now.
+    if (options.id) env ??= readTerms(options.workspace, conversation).flags.env;
+    if (env && env !== 'none') await agent.useEnvironment(String(env));
     if (isSuspended(conversation.turn)) agent.grants.push(...readTerms(options.workspace, conversation).grants);
   } catch (error) {
     await agent.close();
     throw error;
   }
-  const saveTerms = termsSaver(options.workspace, conversation, flags, agent.grants);
+  const saveTerms = termsSaver(options.workspace, conversation, { ...flags, env }, agent.grants);
   const saving = setTimeout(() => hasRun && saveTerms(), AFTER_START_MS).unref();
 
   const busy = (): UserError =>

@@ -11,7 +11,7 @@ import type { Conversation } from '../journal/conversation.ts';
 /** `folder` is relative to the workspace root. `grants` are the rules that `always` answers added. */
 export type Terms = { auto: boolean; flags: Flags; folder: string; grants: string[] };
 
-const KEPT_FLAGS = ['budget', 'max-steps', 'check', 'no-sandbox', 'effort'];
+const KEPT_FLAGS = ['budget', 'max-steps', 'check', 'no-sandbox', 'effort', 'env'];
 const USUAL: Terms = { auto: false, flags: {}, folder: '', grants: [] };
 
 /** The time tells apart conversations of different workspaces that share an id. */

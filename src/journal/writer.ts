@@ -2,7 +2,7 @@ import { appendFileSync, closeSync, fdatasyncSync, fstatSync, openSync, statSync
 import { UserError } from '../host/errors.ts';
 import { tryLock } from '../host/lock.ts';
 import { ensureStateFolder, type Workspace } from '../host/paths.ts';
-import { maskSecrets } from '../host/secrets.ts';
+import { maskLongSecrets, maskSecrets } from '../host/secrets.ts';
 import { type Conversation, emptyConversation } from './conversation.ts';
 import { DIGEST_LAG_BYTES, saveDigest } from './digest.ts';
 import { type EventBody, JOURNAL_FORMAT, type JournalEvent } from './events.ts';
@@ -29,13 +29,21 @@ type OpenFile = {
 /** A new conversation leaves nothing on disk while it has only these. */
 const PREAMBLE = new Set<EventBody['type']>(['conversation.started', 'model.changed', 'mode.changed', 'notice']);
 
-const storable = (_key: string, value: unknown): unknown =>
-  typeof value === 'string' ? maskSecrets(value.toWellFormed()) : value;
+/** A weak password such as "message" must not break our own words, or the paths that undo and merge go by. */
+const TAGS = new Set(['type', 'role', 'outcome', 'mode']);
+const OF_PATHS = new Set<EventBody['type']>(['checkpoint.saved', 'worktree.set']);
+
+const storable =
+  (type: EventBody['type']) =>
+  (key: string, value: unknown): unknown => {
+    if (typeof value !== 'string') return value;
+    return (TAGS.has(key) || OF_PATHS.has(type) ? maskLongSecrets : maskSecrets)(value.toWellFormed());
+  };
 
 /** An event as the journal holds it. Requests are made from the same, so neither gets a key or broken text. */
 export function stamp(body: EventBody): { line: string; event: JournalEvent } {
   const { type, ...rest } = body;
-  const line = JSON.stringify({ type, ts: new Date().toISOString(), ...rest }, storable);
+  const line = JSON.stringify({ type, ts: new Date().toISOString(), ...rest }, storable(type));
   return { line: `${line}\n`, event: JSON.parse(line) as JournalEvent };
 }
 

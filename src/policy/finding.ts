@@ -5,6 +5,8 @@ export type PolicyContext = {
   mode: Mode;
   root: string;
   home: string;
+  /** An environment's home folder, which `~` means to a command in the sandbox. */
+  savedHome?: string;
   personalFolder: string;
   sandboxed: boolean;
   /** The settings' rules and the session's grants. */

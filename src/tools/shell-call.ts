@@ -1,4 +1,5 @@
 import { UserError } from '../host/errors.ts';
+import { SECRET_MASK } from '../host/secrets.ts';
 import type { CommandResult } from '../host/shell.ts';
 import type { ToolResult } from '../journal/events.ts';
 import type { ShellArguments } from './shell.ts';
@@ -34,6 +35,9 @@ function checkCommand(command: string): void {
   if (!command.trim()) throw new UserError('arguments', 'Not run: the command is empty.');
   if (command.includes('\0')) {
     throw new UserError('arguments', "Not run: a command cannot hold a NUL character. Use printf '\\0'.");
+  }
+  if (command.includes(SECRET_MASK)) {
+    throw new UserError('secret', `Not run: ${SECRET_MASK} stands for a secret. Use its variable instead.`);
   }
   if (Buffer.byteLength(command) > MOST_BYTES) {
     throw new UserError('arguments', 'Not run: the command is over 100 kB. Write it to a file and run that.');

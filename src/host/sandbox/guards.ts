@@ -12,6 +12,8 @@ export type Guards = {
   enforce(): string[];
 };
 
+export const FOR_THE_MODEL = ' Tell the user, or pass outside: true.';
+
 function statsOf(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
@@ -52,7 +54,7 @@ export function createGuards(site: Site, wanted: Rule[], layout: Layout, mayCrea
     }
     renameSync(path, join(folder, basename(path)));
     const place = displayPath(workspace, folder);
-    return `${name} can run code later, so the sandbox does not let commands create it. It was moved to ${place}. Tell the user, or pass outside: true.`;
+    return `${name} can run code later, so the sandbox does not let commands create it. It was moved to ${place}.${FOR_THE_MODEL}`;
   }
 
   return {

@@ -5,9 +5,11 @@ const online = (reason: string): Behaviour => ({ risk: 'gated', reason, needs: [
 const unconfined = (reason: string): Behaviour => ({ risk: 'gated', reason, needs: ['outside'] });
 const critical = (reason: string): Behaviour => ({ risk: 'critical', reason, needs: ['outside'] });
 
+export const INSTALLS_OUTSIDE = 'installs outside the workspace';
+
 const NODE_INSTALL =
   'npm,pnpm,yarn,bun install,i,in,ci,add,update,up,upgrade,uninstall,remove,rm,un,dedupe,install-test,it,clean-install';
-const OWN_SETTINGS = 'trust,config,answer,login,logout,mcp,pause,schedule,send,upgrade';
+const OWN_SETTINGS = 'trust,config,answer,env,sandbox,login,logout,mcp,pause,schedule,send,upgrade';
 
 /**
  * Commands that need more than the sandbox gives; the first row that fits decides. A row is a program, its subcommands,
@@ -19,6 +21,7 @@ export const GATED: [Behaviour, string[]][] = [
     critical("changes devstation's own settings or approvals"),
     [`devstation* ${OWN_SETTINGS}`, `node,bun *devstation* ${OWN_SETTINGS}`],
   ],
+  [critical("uses an environment's secrets"), ['devstation* * --env,--env=*', 'node,bun *devstation* * --env,--env=*']],
   [
     critical('runs whatever it says in another pane, outside the sandbox'),
     ['devstation*', 'node,bun *devstation*'].map((own) => `${own} pane send,split,grid,install,*${UNKNOWN}*`),
@@ -72,7 +75,7 @@ export const GATED: [Behaviour, string[]][] = [
     ['gh repo delete', 'terraform,tofu,pulumi destroy', 'kubectl delete', 'aws s3 rb', 'aws s3 rm --recursive'],
   ],
   [
-    unconfined('installs outside the workspace'),
+    unconfined(INSTALLS_OUTSIDE),
     [
       `${NODE_INSTALL} -g,--global,--location=global`,
       'pip install,uninstall --user,--break-system-packages',

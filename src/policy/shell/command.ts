@@ -4,7 +4,7 @@ import { BUDGET, TooComplex } from '../limits.ts';
 import { holds } from '../places.ts';
 import { FRESH_TEMPORARY } from '../programs/describe.ts';
 import { type Analysis, noteUnproven, spend } from './analysis.ts';
-import { type CommandContext, touchFindings } from './paths.ts';
+import { type CommandContext, homeOf, touchFindings } from './paths.ts';
 import { Unparsable, walk } from './walk.ts';
 
 type CommandEffect = Extract<Effect, { kind: 'command' }>;
@@ -25,7 +25,7 @@ function analyse({ command, cwd }: CommandEffect, context: CommandContext): Find
     budget: BUDGET,
   };
   const variables = new Map([
-    ['HOME', [context.home]],
+    ['HOME', [homeOf(context)]],
     ['?', ['0']],
     ...(context.confined ? [['TMPDIR', [FRESH_TEMPORARY]] as [string, string[]]] : []),
   ]);

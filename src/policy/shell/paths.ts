@@ -18,6 +18,8 @@ const DISK = /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|mapper)/;
 const SYSTEM = /^(\/private)?\/(usr|bin|sbin|lib\w*|opt|etc|nix|sys|proc|System|Library|Applications)(\/|$)/;
 const TEMPORARY = /^(\/private)?\/tmp(\/[^/]+|$)/;
 
+export const homeOf = ({ confined, savedHome, home }: CommandContext): string => (confined && savedHome) || home;
+
 /** As the kernel does it: `link/..` is the parent of the link's target. */
 export function locate(folder: string, word: string, { realPath }: PolicyContext): string {
   const text = withSlashes(withoutGlobMarks(word));
@@ -104,6 +106,22 @@ function lookFinding({ access, word, wouldPrint }: Touch, path: string, context:
   return isSystem || (isScratch(path, context) && !word.startsWith('..')) ? harmless : finding;
 }
 
+/** The sandbox's own, so using it needs no leave. Undefined for a path elsewhere. */
+function savedHomeFinding(
+  { access }: Touch,
+  path: string,
+  changes: boolean,
+  context: CommandContext,
+): Finding | undefined {
+  const route = context.confined && context.savedHome ? routeFrom(context.savedHome, path) : undefined;
+  if (route === undefined) return undefined;
+  if (!changes) return { risk: 'read', reason: 'only reads', subject: { kind: 'read', path } };
+  const subject = { kind: 'edit', path, tree: access !== 'write' } as const;
+  const losesAll = access !== 'write' && (route === '' || route.split('/').every(isWild));
+  if (losesAll) return { risk: 'critical', reason: "empties the environment's home folder", subject };
+  return { risk: 'workspace', reason: `changes ~/${route}`, subject };
+}
+
 /** What it means for a command that runs in `folder` to touch a path in this way. */
 export function touchFindings(touch: Touch, folder: string, context: CommandContext): Finding[] {
   const { access, word } = touch;
@@ -116,6 +134,8 @@ export function touchFindings(touch: Touch, folder: string, context: CommandCont
   const written = resolve(folder, withoutGlobMarks(word));
   const path = takesLink ? join(locate(folder, dirname(word), context), name) : locate(folder, word, context);
   const changes = !/^(list|read|search|mention)$/.test(access);
+  const inSavedHome = savedHomeFinding(touch, path, changes, context);
+  if (inSavedHome) return [inSavedHome];
   // A link named .env is as secret as its target.
   const paths = path !== written && placeOf(written, context) === 'credentials' ? [path, written] : [path];
   const findings = paths.map((each) => (changes ? changeFinding : lookFinding)(touch, each, context));

@@ -3,7 +3,8 @@ import { isGlob, isUnknown, programName } from '../marks.ts';
 import { holds } from '../places.ts';
 import { type Behaviour, READS_ONLY, touching } from '../programs/behaviour.ts';
 import { describe } from '../programs/describe.ts';
-import { type CommandContext, enter, isScratch, locate, touchFindings } from './paths.ts';
+import { INSTALLS_OUTSIDE } from '../programs/gated-table.ts';
+import { type CommandContext, enter, homeOf, isScratch, locate, touchFindings } from './paths.ts';
 
 /** One program with its final arguments, in one folder. */
 export type Step = {
@@ -23,7 +24,7 @@ export const CHANGES_FOLDER = /^(cd|pushd|popd)$/;
 
 /** Where `cd`, `pushd` or `popd` leads. */
 export function destination({ words: [program, ...args], folder }: Step, context: CommandContext): string {
-  const word = program === 'popd' ? '-' : (args.find((arg) => !/^-[LPe-]$/.test(arg)) ?? context.home);
+  const word = program === 'popd' ? '-' : (args.find((arg) => !/^-[LPe-]$/.test(arg)) ?? homeOf(context));
   return enter(folder, word, context, args.includes('-P') ? 'kernel' : 'cd');
 }
 
@@ -45,7 +46,8 @@ function behaviourOf(step: Step, context: CommandContext): Behaviour {
 
 /** What git does depends on the repository that it finds, and on that repository's own config. */
 function inRepository(behaviour: Behaviour, folder: string, start: string, context: CommandContext): Behaviour {
-  if (isScratch(folder, context) && context.confined && behaviour.staysInRepository) {
+  const isOwn = isScratch(folder, context) || (context.savedHome !== undefined && holds(context.savedHome, folder));
+  if (isOwn && context.confined && behaviour.staysInRepository) {
     return { ...behaviour, risk: 'read', reason: 'runs git', needs: [], unproven: true };
   }
   if (!context.gitConfigTrusted && behaviour.risk !== 'critical') {
@@ -74,6 +76,8 @@ export function judgeStep(
   const folder = enters.reduce((from, word) => enter(from, word, context), step.folder);
   if (programName(name ?? '') === 'git')
     behaviour = inRepository(behaviour, locate(folder, '.', context), start, context);
+  if (behaviour.reason === INSTALLS_OUTSIDE && context.confined && context.savedHome)
+    behaviour = { ...behaviour, reason: "installs into the environment's home folder", needs: ['network'] };
 
   // `PATH=. ls` and `./ls` are not the ls that the tables describe.
   const variables = step.variables.filter((variable) => !HARMLESS_VARIABLE.test(variable));
