@@ -14,6 +14,7 @@ const OF_CONVERSATION = { name: 'id', value: 'id', summary: 'The conversation (d
 const PARTIAL = { name: 'partial', summary: 'Leave files that conflict as they are, and do the rest' };
 const PAIRS = { value: 'NAME=value', repeats: true, separator: '\0' };
 const BASE = { name: 'base', value: 'branch', summary: 'Use this branch as the base' };
+const RUN_FLAGS = [...TURN_FLAGS, ...WORKTREE_FLAGS, TRIES, DETACH];
 
 export const commands: Command[] = [
   ...group('Work', [
@@ -29,7 +30,7 @@ export const commands: Command[] = [
       name: 'run',
       args: '[goal…]',
       summary: 'Do one task and print a receipt',
-      flags: [...TURN_FLAGS, ...WORKTREE_FLAGS, TRIES, DETACH],
+      flags: RUN_FLAGS,
       only: 'shell',
     },
     {
@@ -250,7 +251,25 @@ export const commands: Command[] = [
       flags: [{ name: 'project', summary: "Use the project's file, not your own" }],
     },
   ]),
-  ...group('Environments', [
+  ...group('Unattended', [
+    {
+      name: 'schedule',
+      args: '[add|list|update|pause|resume|remove|run] [goal|name] [goal]',
+      completes: ['add', 'list', 'update', 'pause', 'resume', 'remove', 'run'],
+      summary: "Run a goal at set times, through the system's scheduler",
+      flags: [
+        { name: 'name', value: 'name', summary: 'What to call the schedule' },
+        { name: 'cron', value: 'expression', summary: 'When, such as "0 7 * * 1-5"' },
+        { name: 'at', value: 'time', summary: 'The time of day, such as 09:00 or 9am' },
+        { name: 'days', value: 'days', repeats: true, summary: 'With --at: such as monday,friday or Mon-Fri' },
+        { name: 'every-days', value: 'n', summary: 'With --at: every n days' },
+        { name: 'start-date', value: 'date', summary: 'With --every-days: the first day, such as 2027-01-06' },
+        { name: 'timezone', value: 'zone', summary: "Such as Europe/Berlin (default: this computer's)" },
+        { name: 'unset', value: 'flag', repeats: true, summary: 'With update: drop a stored flag, such as budget' },
+        { name: 'refresh', summary: "With update: take PATH and the model's variables from this shell again" },
+        ...RUN_FLAGS,
+      ],
+    },
     {
       name: 'env',
       args: '[create|update|list|show|delete] [name…]',

@@ -25,6 +25,6 @@ export function requireOwner(writer: number | undefined): void {
   if (!isMarked() && !(writer && descendsFrom(writer))) return;
   throw new UserError(
     'not-owner',
-    'A command that devstation runs cannot answer, steer or pause a conversation. Use a terminal of your own.',
+    'A command that devstation runs cannot answer, steer or pause a conversation, or change a schedule. Use a terminal of your own.',
   );
 }

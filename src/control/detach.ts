@@ -4,7 +4,7 @@ import type { CommandContext, CommandResult } from '../command/command.ts';
 import { flagWords } from '../command/flags.ts';
 import { UserError } from '../host/errors.ts';
 
-const DETACHED = 'DEVSTATION_DETACHED';
+export const DETACHED = 'DEVSTATION_DETACHED';
 const NOT_PASSED_ON = ['detach', 'json', 'output', 'directory'];
 
 /** In the detached process: tells the one that started it as soon as `watch` would see the work under way. */
@@ -22,7 +22,7 @@ export function announceStart(agent: Agent): void {
   });
 }
 
-function failure(stderr: string): UserError {
+export function failure(stderr: string): UserError {
   const last = stderr.trim().split('\n').at(-1) ?? '';
   if (!last.startsWith('{"error"')) return new UserError('detach', `The detached run did not start. ${last}`.trim());
   const { error, code } = JSON.parse(last) as { error: string; code: string };

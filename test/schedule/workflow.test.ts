@@ -1,7 +1,7 @@
 // Runs the scripts of the documented workflow as GitHub's runner would.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, cpSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
@@ -54,6 +54,8 @@ test('a goal stays text, and receipts become the summary', async () => {
   expect(project.read(at('result/change.patch'))).toContain('+++ b/a.txt');
 
   cpSync(at('result'), project.path('results/result-0'), { recursive: true });
+  rmSync(at('result'), { recursive: true });
+  expect(await step('Run', { GOAL: 'Change nothing' })).toBe(0);
   project.write('results/result-1/errors.jsonl', '{"error":"There is no key.","code":"auth"}\n');
   await step('Turn', { REPOSITORIES: '["a/b","c/d","e/f"]' });
   const summary = project.read(at('summary'));

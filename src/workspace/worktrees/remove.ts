@@ -50,7 +50,7 @@ export async function holdingsOf(worktree: Worktree, written: Iterable<string>):
   return { commits, ...(present ? await filesIn(path, written) : { files: [], ignored: [] }) };
 }
 
-function removeWorktree(worktree: Worktree): Promise<void> {
+export function removeWorktree(worktree: Worktree): Promise<void> {
   const { path, repository, branch } = worktree;
   return inTurn(async () => {
     await ((await isPresent(worktree)) ? git : askGit)(repository, ['worktree', 'remove', '--force', path]);
