@@ -7,6 +7,7 @@ import { planTries } from '../cli/tries.ts';
 import { agentOptions } from '../command/agent-options.ts';
 import type { CommandContext } from '../command/command.ts';
 import { settingsWithFlags } from '../command/flag-settings.ts';
+import { checkName, readEnvironment } from '../environments/store.ts';
 import { type Login, readLogins } from '../host/credentials.ts';
 import { UserError } from '../host/errors.ts';
 import { commitOf } from '../host/git.ts';
@@ -72,6 +73,7 @@ export async function preflight(context: CommandContext, draft: Draft): Promise<
   const { engine } = await agentOptions(asRun);
   const tried = flags.tries ? await planTries(asRun) : [undefined];
   if (!flags['no-worktree']) await requireRepository(asRun.workspace);
+  if (flags.env && flags.env !== 'none') await readEnvironment(checkName(String(flags.env)));
   if (engine) {
     if (settings.budget) throw new UserError('budget', 'Another agent keeps no budget. Use --max-steps instead.');
     return void within(runEnvironment(draft.environment), () => programOf(engine, asRun.workspace));

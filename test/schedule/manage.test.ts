@@ -52,6 +52,7 @@ test('what would stop every run is refused by add', async () => {
     [[], '--no-worktree'],
     [['--no-worktree', '--budget', '1'], 'price of test-model is unknown'],
     [['--no-worktree', '--agent', './absent'], 'no program'],
+    [['--no-worktree', '--env', 'absent'], 'absent'],
     [['--max-steps', 'many'], '--max-steps must be'],
     [['--name', '../up'], 'cannot name'],
     [['--check', `echo ${API_KEY}`], 'one of your keys'],

@@ -84,3 +84,11 @@ test('the step cap holds, and only a worktree with nothing in it is cleared away
   const branches = project.git('branch');
   expect(runs.map(({ branch }) => branches.includes(branch))).toEqual([true, false, true]);
 });
+
+test("a run's commands get the variables of --env, and none that were only exported", async () => {
+  const project = await scheduleProject({ script: [{ shell: 'echo "[$STAGE/$STRAY]"' }], env: { STRAY: 'shell' } });
+  await project.cli(['env', 'create', 'nightly', '--var', 'STAGE=night']);
+  await project.add(['--at', '9am', '-y', '--env', 'nightly']);
+  const { json } = await project.schedule(['run', 'job']);
+  expect(JSON.stringify(project.results(json.id))).toContain('[night/]');
+});
