@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { attempt } from './host/attempt.ts';
 import { personalFolder } from './host/paths.ts';
+import { isIdleTick } from './schedule/quiet.ts';
 
 type Module = { exports: unknown };
 type Factory = (
@@ -29,6 +30,9 @@ function cachePath(): string {
   const use = HOT_PATHS.find((name) => name === (process.argv[2] ?? 'session')) ?? 'other';
   return join(isWritable ? __dirname : personalFolder(), 'cache', `${PACK_ID}-${process.version}-${ENTRY}-${use}`);
 }
+
+// The system's scheduler calls every minute, and nearly always for nothing.
+if (ENTRY === 'main' && isIdleTick(process.argv.slice(2))) process.exit(0);
 
 const cache = cachePath();
 const cachedData = attempt(() => readFileSync(cache));
