@@ -20,7 +20,7 @@ on:
         description: The model (by default, the provider's usual one)
       max-steps:
         description: Most model requests in each repository
-        default: '50'
+        default: "50"
       budget:
         description: Most dollars to spend in each repository
 
