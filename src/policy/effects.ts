@@ -9,7 +9,8 @@ export type Effect =
   | { kind: 'fetch'; url: string; named: boolean; isPrivate: boolean }
   /** Another agent asks for something that it does not describe. */
   | { kind: 'unknown' }
-  | { kind: 'mcp'; tool: string; readOnly: boolean };
+  /** `paths`: the files that its arguments may name. */
+  | { kind: 'mcp'; tool: string; readOnly: boolean; paths?: string[] };
 
 /** What an allowed command gets beyond its mode's sandbox: the network, a writable `.git`, or no sandbox at all. */
 export type Need = 'network' | 'git' | 'outside';

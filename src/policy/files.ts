@@ -24,6 +24,12 @@ export function readFinding(path: string, context: PolicyContext): Finding {
   return { risk: 'gated', reason: `reads outside the workspace (${name})`, subject };
 }
 
+/** The user chose which folders an MCP server reaches, so only credentials and deny rules stand in its way. */
+export function serverFileFinding(path: string, context: PolicyContext): Finding {
+  const { risk, reason, subject } = readFinding(path, context);
+  return risk === 'critical' ? { risk, reason, subject } : { risk: 'read', reason: 'only reads', subject };
+}
+
 export function writeFinding(path: string, context: PolicyContext, verb = 'changes'): Finding {
   const subject = { kind: 'edit', path } as const;
   const beyondSandbox = (risk: Finding['risk'], what: string): Finding => ({

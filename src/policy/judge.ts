@@ -1,5 +1,5 @@
 import type { Effect, Need, Verdict } from './effects.ts';
-import { readFinding, writeFinding } from './files.ts';
+import { readFinding, serverFileFinding, writeFinding } from './files.ts';
 import type { Finding, PolicyContext } from './finding.ts';
 import { grantFor } from './grants.ts';
 import { readable } from './marks.ts';
@@ -40,8 +40,9 @@ function findingsOf(effect: Effect, context: PolicyContext): Finding[] {
       return [{ risk: 'gated', reason: 'does something that devstation cannot judge' }];
     case 'mcp': {
       const subject = { kind: 'mcp', name: effect.tool } as const;
-      if (effect.readOnly) return [{ risk: 'read', reason: 'only reads', subject }];
-      return [{ risk: 'gated', reason: 'calls an MCP tool that is not marked read-only', subject }];
+      const files = (effect.paths ?? []).map((path) => serverFileFinding(path, context));
+      if (effect.readOnly) return [{ risk: 'read', reason: 'only reads', subject }, ...files];
+      return [{ risk: 'gated', reason: 'calls an MCP tool that is not marked read-only', subject }, ...files];
     }
     case 'fetch': {
       if (!URL.canParse(effect.url)) return [{ risk: 'gated', reason: 'is not a URL', mustRephrase: true }];

@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { resultsOf } from '../support/calls.mjs';
@@ -140,4 +141,23 @@ test('in the session the prompt comes before any server, and a server added ther
   terminal.send('/exit');
   await terminal.done;
   expect(project.started().filter(isRunning)).toEqual([]);
+});
+
+test('a file server is held to the rules for credentials and denied paths', async () => {
+  const files = { '.env': 'A=correct-horse', 'private/a.txt': 'correct-horse', 'process.txt': 'plain' };
+  const project = await withServers({ fs: real('filesystem', '.') }, { files, settings: { deny: ['read(private)'] } });
+  symlinkSync('.env', project.path('link'));
+  const reading = (path) => call('fs__read_text_file', { path });
+  const searching = call('fs__search_files', { path: '.', pattern: 'process.env' });
+  const [plain, denied, code] = await resultsOf(
+    project,
+    [reading('process.txt'), reading('private/a.txt'), searching],
+    '-y',
+  );
+  expect([plain.text, denied.text, code.isError]).toEqual(['plain', expect.stringContaining('deny rule'), undefined]);
+  for (const secret of [reading('.env'), mcp({ tool: 'read_multiple_files', arguments: { paths: ['link'] } })]) {
+    const { code, json } = await project.run([secret], '-y');
+    expect([code, json.approval.reason]).toEqual([10, 'reads credentials (.env)']);
+  }
+  expect(project.server.requests.filter(({ raw }) => raw.includes('correct-horse'))).toEqual([]);
 });

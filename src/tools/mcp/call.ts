@@ -1,8 +1,9 @@
 import { describeError, UserError } from '../../host/errors.ts';
 import { settlesWithin } from '../../host/shell/job.ts';
 import type { Effect } from '../../policy/effects.ts';
-import type { PreparedCall } from '../tool.ts';
+import type { PreparedCall, ToolContext } from '../tool.ts';
 import type { McpTool } from './catalogue.ts';
+import { namedPaths } from './named-paths.ts';
 import { resultOf } from './result.ts';
 import type { Server } from './server.ts';
 import { awaitServers } from './wait.ts';
@@ -24,11 +25,11 @@ export async function prepareCall(
   server: Server,
   name: string,
   args: Record<string, unknown>,
-  outputLimit: number,
+  { outputLimit, workspace }: ToolContext,
 ): Promise<PreparedCall> {
   if (!toolNamed(server, name) && (await settlesWithin(server.start(), LISTING_WAIT_MS))) requireTool(server, name);
   const readOnly = toolNamed(server, name)?.readOnly ?? false;
-  const effect: Effect = { kind: 'mcp', tool: name, readOnly };
+  const effect: Effect = { kind: 'mcp', tool: name, readOnly, paths: namedPaths(args, workspace.root) };
   const subject = Object.keys(args).length > 0 ? JSON.stringify(args) : '';
   return {
     subject,

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { clip } from '../../host/clip.ts';
 import { UserError } from '../../host/errors.ts';
 import type { ToolResult } from '../../journal/events.ts';
-import { defineTool, type PreparedCall, type Tool } from '../tool.ts';
+import { defineTool, type PreparedCall, type Tool, type ToolContext } from '../tool.ts';
 import { prepareCall } from './call.ts';
 import type { McpTool } from './catalogue.ts';
 import { plainSchema } from './schema.ts';
@@ -73,7 +73,7 @@ async function prepareNamed(
   servers: Server[],
   asked: string,
   args: Record<string, unknown>,
-  limit: number,
+  context: ToolContext,
 ): Promise<PreparedCall> {
   const matches = servers.flatMap(({ tools, prefix }) =>
     tools.filter(({ name, original }) => original === asked || name === prefix + asked || name === `mcp__${asked}`),
@@ -81,7 +81,7 @@ async function prepareNamed(
   const name = (matches.length === 1 && !asked.startsWith('mcp__') && matches[0]?.name) || asked;
   const server = servers.find(({ prefix }) => name.startsWith(prefix));
   if (!server) throw new UserError('unknown-tool', `There is no tool ${asked}. Find its full name with query.`);
-  const call = await prepareCall(server, name, args, limit);
+  const call = await prepareCall(server, name, args, context);
   return { ...call, subject: `${name.slice('mcp__'.length)} ${call.subject}`.trim() };
 }
 
@@ -95,14 +95,14 @@ export function finderTool(servers: Server[], overview = ''): Tool {
       tool: v.optional(v.string()),
       arguments: v.optional(v.objectWithRest({}, v.unknown())),
     }),
-    async prepare({ query = '', tool, arguments: args = {} }, { outputLimit }) {
-      if (tool) return prepareNamed(servers, tool, args, outputLimit);
+    async prepare({ query = '', tool, arguments: args = {} }, context) {
+      if (tool) return prepareNamed(servers, tool, args, context);
       return {
         subject: query,
         effects: [],
         async run({ signal }) {
           await awaitServers(servers, signal, SEARCH_WAIT_MS);
-          return search(servers, query.trim(), Math.min(outputLimit, LONGEST_RESULT));
+          return search(servers, query.trim(), Math.min(context.outputLimit, LONGEST_RESULT));
         },
       };
     },

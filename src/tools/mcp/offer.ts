@@ -81,6 +81,6 @@ export async function findMcpTool(hub: Hub, name: string): Promise<Tool | undefi
   return {
     spec: { name, description: '', parameters: {} },
     parallel: toolNamed(server, name)?.readOnly,
-    prepare: (args, { outputLimit }) => prepareCall(server, name, args, outputLimit),
+    prepare: (args, context) => prepareCall(server, name, args, context),
   };
 }
