@@ -12,3 +12,8 @@ function row(command) {
 test.each(readTable())('$command', ({ command, expected }) => {
   expect(row(command), judgeCommand(command, { sandboxed: false }).reason).toBe(expected);
 });
+
+test('typing into a pane from outside the sandbox asks in auto mode, whatever is allowed', () => {
+  const verdict = judgeCommand('tmux send-keys y', { mode: 'auto', outside: true, allow: ['outside(tmux *)'] });
+  expect(verdict).toMatchObject({ decision: 'ask', risk: 'critical' });
+});

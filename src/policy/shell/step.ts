@@ -4,6 +4,7 @@ import { holds } from '../places.ts';
 import { type Behaviour, READS_ONLY, touching } from '../programs/behaviour.ts';
 import { describe } from '../programs/describe.ts';
 import { INSTALLS_OUTSIDE } from '../programs/gated-table.ts';
+import { typesIntoTerminal } from '../programs/typing.ts';
 import { type CommandContext, enter, homeOf, isScratch, locate, touchFindings } from './paths.ts';
 
 /** One program with its final arguments, in one folder. */
@@ -78,6 +79,10 @@ export function judgeStep(
     behaviour = inRepository(behaviour, locate(folder, '.', context), start, context);
   if (behaviour.reason === INSTALLS_OUTSIDE && context.confined && context.savedHome)
     behaviour = { ...behaviour, reason: "installs into the environment's home folder", needs: ['network'] };
+
+  // The sandbox closes the multiplexer's socket. Without it, a command could answer its own approvals.
+  if (!context.confined && typesIntoTerminal(programName(name ?? ''), words.slice(1)))
+    behaviour = { ...behaviour, risk: 'critical', reason: 'types into a terminal, which could answer an approval' };
 
   // `PATH=. ls` and `./ls` are not the ls that the tables describe.
   const variables = step.variables.filter((variable) => !HARMLESS_VARIABLE.test(variable));
