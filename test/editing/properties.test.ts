@@ -1,6 +1,6 @@
 import { applyPatch } from 'diff';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { applyHunks } from '../../src/editing/apply-hunks.ts';
 import { decodeFile, encodeFile } from '../../src/editing/encoding.ts';
 import { hunksOf } from '../../src/editing/hunks.ts';
@@ -9,8 +9,11 @@ import { parsePatch } from '../../src/editing/parse-patch.ts';
 import { replaceText } from '../../src/editing/replace.ts';
 import { clip } from '../../src/host/clip.ts';
 import { UserError } from '../../src/host/errors.ts';
+import { PATIENT, rounds, SEED } from '../support/seeded.mjs';
 
-const SEEDED = { seed: 1, numRuns: 500 };
+vi.setConfig({ testTimeout: PATIENT.timeout });
+
+const SEEDED = { seed: SEED, numRuns: rounds(500, 20_000) };
 const madeOf = (...parts) => fc.string({ unit: fc.constantFrom(...parts), maxLength: 40, size: 'max' });
 const text = madeOf('a', 'b', ' ', '\t', '\n', '\r\n', 'é', '😀', '$&');
 const check = (...args) => fc.assert(fc.property(...args), SEEDED);
@@ -61,6 +64,26 @@ test('any patch or edit either applies or is refused with advice', () => {
   check(text, text, lines, (raw, other, body) => {
     adviceOnly(() => applyHunks(raw, parsePatch(`*** Update File: f\n${body}*** End Patch`)[0].hunks));
     adviceOnly(() => replaceText(raw, { oldText: other.slice(0, 4), newText: other, all: raw.length % 2 === 0 }));
+  });
+});
+
+test('any text is read as a patch or refused with advice', () => {
+  const marks = [
+    'Begin Patch',
+    'End Patch',
+    'Add File: ',
+    'Delete File: ',
+    'Update File: ',
+    'Move to: ',
+    'End of File',
+  ];
+  const pieces = madeOf(...marks.map((mark) => `\n*** ${mark}`), ...'\n\r+- f\0😀', '@@', '```', "<<'EOF'");
+  check(pieces, fc.constantFrom('', '\n*** End Patch'), (body, end) => {
+    try {
+      expect(parsePatch(body + end)).toBeInstanceOf(Array);
+    } catch (error) {
+      expect(error).toBeInstanceOf(UserError);
+    }
   });
 });
 

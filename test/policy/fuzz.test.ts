@@ -1,8 +1,11 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { PATIENT, rounds, SEED } from '../support/seeded.mjs';
 import { judgeCommand, MODES, readTable } from './support.mjs';
 
-const RUNS = { seed: 4, numRuns: 200 };
+vi.setConfig({ testTimeout: PATIENT.timeout });
+
+const RUNS = { seed: SEED, numRuns: rounds(200, 10_000) };
 const STRICTNESS = ['allow', 'ask', 'refuse'];
 const commands = readTable()
   .filter(({ expected }) => !expected.startsWith('refused refused'))
@@ -81,7 +84,7 @@ test('any text gets a verdict with a readable reason', () => {
     fc.property(fc.array(piece, { maxLength: 10 }), fc.constantFrom(' ', ''), context, (pieces, gap, changes) => {
       expect(judgeCommand(pieces.join(gap), changes).reason).toMatch(/^[^\uE000\uE001]+$/);
     }),
-    { ...RUNS, numRuns: 1500 },
+    { ...RUNS, numRuns: rounds(1500, 100_000) },
   );
 });
 

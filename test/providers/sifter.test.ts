@@ -1,7 +1,10 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { createDraft } from '../../src/providers/draft.ts';
 import { createSifter } from '../../src/providers/sifter.ts';
+import { PATIENT, rounds, SEED } from '../support/seeded.mjs';
+
+vi.setConfig({ testTimeout: PATIENT.timeout });
 
 const TOOLS = [
   {
@@ -75,5 +78,5 @@ test('the result does not depend on how the stream was split', () => {
     const text = pieces.join('');
     expect(sift(text, size)).toEqual(sift(text, 9999));
   });
-  fc.assert(property, { seed: 7, numRuns: 500 });
+  fc.assert(property, { seed: SEED, numRuns: rounds(500, 100_000) });
 });

@@ -1,6 +1,9 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { createKeyDecoder } from '../../src/terminal/keys.ts';
+import { PATIENT, rounds, SEED } from '../support/seeded.mjs';
+
+vi.setConfig({ testTimeout: PATIENT.timeout });
 
 /** Runs of text are joined, since how they are cut is the one thing that may follow the reads. */
 function decode(...chunks) {
@@ -77,5 +80,5 @@ test('how the input is split over reads never changes the keys', () => {
     }
     expect(decode(...chunks)).toEqual(decode(pieces.join('')));
   });
-  fc.assert(property, { seed: 3, numRuns: 1000 });
+  fc.assert(property, { seed: SEED, numRuns: rounds(1000, 100_000) });
 });

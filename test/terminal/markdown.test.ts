@@ -4,6 +4,9 @@ import { renderMarkdown } from '../../src/terminal/markdown/render.ts';
 import { createMarkdownStream } from '../../src/terminal/markdown/stream.ts';
 import { style, unstyled } from '../../src/terminal/style.ts';
 import { widthOf } from '../../src/terminal/width.ts';
+import { PATIENT, rounds, SEED } from '../support/seeded.mjs';
+
+vi.setConfig({ testTimeout: PATIENT.timeout });
 
 vi.hoisted(() => Object.assign(process.env, { FORCE_COLOR: '1', NO_COLOR: '' }));
 
@@ -80,7 +83,7 @@ test('chunking never changes the result', () => {
       expect(whole.isWellFormed()).toBe(true);
       for (const word of ['漢', 'x']) expect(whole.split(word).length).toBe(text.split(word).length);
     }),
-    { seed: 3, numRuns: 40 },
+    { seed: SEED, numRuns: rounds(40, 3000) },
   );
 });
 
