@@ -1,24 +1,30 @@
 import { join, relative } from 'node:path';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
+import { withProgress } from '../src/command/progress.ts';
 import { formatDuration, plural } from '../src/terminal/format.ts';
 import { inertLine } from '../src/terminal/inert.ts';
-import { canRedraw, style } from '../src/terminal/style.ts';
+import { style } from '../src/terminal/style.ts';
 import { withheldFromIndex } from '../src/tools/files/withheld.ts';
 import { type Match, searchIndex } from '../src/workspace/index/search.ts';
 import { type UpdateRequest, withIndex } from '../src/workspace/index/update.ts';
 
 const BAR_WIDTH = 24;
-const LONG_JOB = 500;
-const REPORT_EVERY_MS = 2_000;
 const REPAIRED = 'The index was damaged or came from elsewhere, so it was built again.';
 
 export async function run(context: CommandContext): Promise<CommandResult> {
   const { workspace, signal, args, flags } = context;
   const isWithheld = withheldFromIndex({ workspace, settings: await context.settings() });
-  const request = { workspace, signal, isWithheld, rebuild: flags.rebuild === true };
-  return withProgress(context, (onProgress) =>
-    args.length > 0 ? search({ ...request, onProgress }, args.join(' ')) : update({ ...request, onProgress }),
-  );
+  return withProgress(context, (show) => {
+    const onProgress = (done: number, total: number): void => show(progressLine(done, total));
+    const request = { workspace, signal, isWithheld, onProgress, rebuild: flags.rebuild === true };
+    return args.length > 0 ? search(request, args.join(' ')) : update(request);
+  });
+}
+
+function progressLine(done: number, total: number): string {
+  const filled = Math.round((done / total) * BAR_WIDTH);
+  const bar = style.cyan('━'.repeat(filled)) + style.dim('─'.repeat(BAR_WIDTH - filled));
+  return `Indexing ${bar} ${done} of ${total} files`;
 }
 
 async function update(request: UpdateRequest): Promise<CommandResult> {
@@ -46,26 +52,4 @@ async function search(request: UpdateRequest, question: string): Promise<Command
     ].join('\n');
   const blocks = matches.length > 0 ? matches.map(show) : ['Nothing matches. Try other words.'];
   return { data: matches, text: () => [...(wasDamaged ? [REPAIRED] : []), ...blocks].join('\n\n') };
-}
-
-async function withProgress(
-  { session, print }: CommandContext,
-  work: (onProgress?: UpdateRequest['onProgress']) => Promise<CommandResult>,
-): Promise<CommandResult> {
-  if (session) {
-    // The session keeps its prompt, and with it the only lines that can be redrawn.
-    let saidAt = 0;
-    return work((done, total) => {
-      if (total < LONG_JOB || Date.now() - saidAt < REPORT_EVERY_MS) return;
-      saidAt = Date.now();
-      print(style.dim(`Indexing ${done} of ${total} files…`));
-    });
-  }
-  if (!canRedraw(process.stderr)) return work();
-  const region = (await import('../src/terminal/live-region.ts')).createLiveRegion(process.stderr);
-  return work((done, total) => {
-    const filled = Math.round((done / total) * BAR_WIDTH);
-    const bar = style.cyan('━'.repeat(filled)) + style.dim('─'.repeat(BAR_WIDTH - filled));
-    region.update({ live: [`Indexing ${bar} ${done} of ${total} files`] });
-  }).finally(region.clear);
 }
