@@ -35,6 +35,9 @@ export type Command = {
   load(): Promise<{ run(context: CommandContext): Promise<CommandResult | undefined> }>;
 };
 
+/** A command as its group lists it. */
+export type Entry = Omit<Command, 'group'>;
+
 export type Flags = Record<string, string | boolean | undefined>;
 
 export type CommandContext = {

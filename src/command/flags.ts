@@ -37,6 +37,18 @@ export const TRIES: Flag = {
 
 export const OPEN_PR: Flag = { name: 'open-pr', summary: 'Push and open or update the pull request without asking' };
 
+export const RUN_FLAGS: Flag[] = [...TURN_FLAGS, ...WORKTREE_FLAGS, TRIES, DETACH];
+
+export const BASE: Flag = { name: 'base', value: 'branch', summary: 'Use this branch as the base' };
+
+export const OF_CONVERSATION: Flag = {
+  name: 'id',
+  value: 'id',
+  summary: 'The conversation (default: the current or latest)',
+};
+
+export const TAKES_ID = { args: '[id]', completes: 'conversation' } as const;
+
 /** Parsed flags as words again, for another devstation process. */
 export const flagWords = (flags: Flags): string[] =>
   Object.entries(flags).flatMap(([name, value]) => (value ? `--${name}${value === true ? '' : `=${value}`}` : []));

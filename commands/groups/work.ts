@@ -1,0 +1,65 @@
+import type { Entry } from '../../src/command/command.ts';
+import {
+  BASE,
+  DETACH,
+  OPEN_PR,
+  RUN_FLAGS,
+  TAKES_ID,
+  TRIES,
+  TURN_FLAGS,
+  WORKTREE_FLAGS,
+} from '../../src/command/flags.ts';
+
+export const work: Entry[] = [
+  {
+    name: 'session',
+    args: '[message…]',
+    summary: 'Start the session (the default)',
+    flags: [...TURN_FLAGS, ...WORKTREE_FLAGS, TRIES],
+    only: 'shell',
+    prefersText: true,
+    load: () => import('../session.ts'),
+  },
+  {
+    name: 'run',
+    args: '[goal…]',
+    summary: 'Do one task and print a receipt',
+    flags: RUN_FLAGS,
+    only: 'shell',
+    load: () => import('../run.ts'),
+  },
+  {
+    name: 'repo',
+    args: '<owner/name> <goal…>',
+    summary: 'Do a task on a GitHub repository and offer a pull request',
+    flags: [
+      ...TURN_FLAGS,
+      TRIES,
+      DETACH,
+      OPEN_PR,
+      { name: 'draft', summary: 'Open the pull request as a draft' },
+      { name: 'fork', summary: 'Push to your own fork' },
+      BASE,
+    ],
+    only: 'shell',
+    load: () => import('../repo.ts'),
+  },
+  {
+    name: 'resume',
+    args: '[id] [note…]',
+    completes: 'conversation',
+    summary: 'Continue a conversation',
+    flags: [...TURN_FLAGS, OPEN_PR, DETACH],
+    load: () => import('../resume.ts'),
+  },
+  {
+    name: 'fork',
+    ...TAKES_ID,
+    summary: 'Copy a conversation to try another way',
+    flags: [
+      { name: 'pane', summary: 'Open the copy in a new tmux or Zentty pane' },
+      { name: 'open', summary: 'Open the copy in this terminal' },
+    ],
+    load: () => import('../fork.ts'),
+  },
+];
