@@ -82,6 +82,10 @@ export const TYPICAL_NAMES = [
 
 export const isCredentialName = (name: string): boolean => CREDENTIAL_NAME.test(name);
 
+/** Checkpoints keep copies of files, `.env` among them, under names that do not tell which. */
+export const isCheckpointCopy = (path: string): boolean =>
+  /\.devstation[/\\]checkpoints[/\\]objects([/\\]|$)/i.test(path);
+
 /** Whether a shell glob picks out credential files, as `.e*` and `*.pem` do and a bare `*` does not. */
 export function aimsAtCredentials(glob: string): boolean {
   if (/^[*?]*$/.test(glob)) return false;

@@ -1,3 +1,4 @@
+import { isCheckpointCopy } from './credentials.ts';
 import type { Finding, PolicyContext } from './finding.ts';
 import { fold, holds, isHomeCredential, placeOf, shortPath } from './places.ts';
 
@@ -14,6 +15,8 @@ export function readFinding(path: string, context: PolicyContext): Finding {
     const needs = isHomeCredential(path, context) ? (['outside'] as const) : [];
     return { risk: 'critical', reason: `reads credentials (${name})`, needs: [...needs], subject };
   }
+  if (isCheckpointCopy(path))
+    return { risk: 'critical', reason: "reads a checkpoint's copies, which may hold credentials", subject };
   if ([context.root, ...context.readable].some((folder) => holds(folder, path))) {
     return { risk: 'read', reason: 'only reads', subject };
   }

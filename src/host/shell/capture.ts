@@ -35,7 +35,12 @@ export function createMasker(): { add(bytes: Buffer): string; end(): string } {
   };
 }
 
-export function createCapture(logs: Logs, limit: number, onOutput?: (text: string) => void): Capture {
+export function createCapture(
+  logs: Logs,
+  limit: number,
+  onOutput?: (text: string) => void,
+  filter = (text: string): string => text,
+): Capture {
   const masker = createMasker();
   let head = '';
   let tail = '';
@@ -72,7 +77,7 @@ export function createCapture(logs: Logs, limit: number, onOutput?: (text: strin
   }
 
   return {
-    add: (bytes) => take(masker.add(bytes)),
+    add: (bytes) => take(filter(masker.add(bytes))),
     text: () => clip(asSeen(head + tail), limit, length - head.length - tail.length),
     continueInLog() {
       const { number, path, intact } = openLog();
@@ -80,7 +85,7 @@ export function createCapture(logs: Logs, limit: number, onOutput?: (text: strin
       return { number, path: intact ? path : 'none, it could not be written' };
     },
     end(closing = '') {
-      take(masker.end() + closing);
+      take(filter(masker.end()) + closing);
       if (!log) return [];
       if (!log.intact) return ['The rest of the output could not be saved.'];
       if (unlogged === 0) return [`The whole output is in ${log.path}`];
