@@ -1,10 +1,10 @@
-import { chmodSync, mkdirSync, renameSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
 import { draftBeside, removeDraftsIn, replaceFile } from '../../host/replace-file.ts';
 import { capture, isSameInode, statOf } from './capture.ts';
-import { ABSENT, type Change, type Content, isSame } from './content.ts';
+import { ABSENT, type Change, type Content, isSame, modeOf } from './content.ts';
 import { obstacleAbove } from './plan.ts';
 import { isInReach } from './reach.ts';
 import type { Store } from './store.ts';
@@ -27,9 +27,10 @@ export function applySteps(workspace: Workspace, store: Store, steps: Change[]):
   for (const step of steps) {
     const { path, before, after } = step;
     const expected = changesKind(step) ? ABSENT : before;
+    if (after.kind === 'absent') continue;
+    if (holds(path, expected)) write(store, resolve(workspace.root, path), after);
     // A hard link to an earlier step's file is done already.
-    if (after.kind === 'absent' || (!holds(path, expected) && holds(path, after))) continue;
-    write(store, checked(path, expected), after);
+    else checked(path, after);
   }
   // Last, since a folder may be read-only.
   for (const { path, after } of steps.toReversed()) {
@@ -60,8 +61,22 @@ function write(store: Store, path: string, content: Content): void {
   const stats = statOf(path);
   // After `ln -f other path`, writing through the link would overwrite the other file.
   const isNewLink = stats !== undefined && stats.nlink > 1 && !isSameInode(content.stamp, stats);
-  const target = content.kind === 'link' || isNewLink ? draftBeside(path) : path;
-  if (content.kind === 'file') replaceFile(target, bytes, content.mode);
-  else symlinkSync(bytes, target);
-  if (target !== path) renameSync(target, path);
+  if (content.kind === 'file' && stats && !isNewLink) replaceFile(path, bytes, content.mode);
+  else putNew(path, bytes, modeOf(content));
+}
+
+/** A file, or without `mode` a link. It keeps nothing of what was at the path, which saves most of the system calls. */
+function putNew(path: string, bytes: Buffer, mode: number | undefined): void {
+  const draft = draftBeside(path);
+  try {
+    if (mode === undefined) symlinkSync(bytes, draft);
+    else {
+      writeFileSync(draft, bytes, { flag: 'wx', mode: 0o600 });
+      chmodSync(draft, mode);
+    }
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw Object.assign(error as Error, { path });
+  }
 }
