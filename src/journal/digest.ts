@@ -1,6 +1,6 @@
 // A conversation without its messages, saved beside the journal. A reader starts from it and folds only what came
 // after, so that the length of a journal costs `status`, `watch` and `sessions` nothing.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeJsonFile } from '../host/json-file.ts';
 import { type Conversation, emptyConversation, type Turn } from './conversation.ts';
@@ -16,6 +16,7 @@ type Saved = { offset: number; mark: string; conversation: Partial<Omit<Conversa
 
 /** How far a journal may grow beyond its digest. */
 export const DIGEST_LAG_BYTES = 128 * 1024;
+const SHORT_JOURNAL_BYTES = 32 * 1024;
 const LATEST_COMMANDS = 100;
 
 const digestPath = (journal: string): string => join(dirname(journal), 'summary.json');
@@ -51,15 +52,16 @@ function fromSaved(journal: string, id: string): Digest | undefined {
     if (offset - saved.offset > 2 * DIGEST_LAG_BYTES) saveDigest(journal, { conversation, offset });
     return { conversation, offset };
   } catch {
-    // Missing or damaged: the journal has it all.
+    // Damaged: the journal has it all.
     return undefined;
   }
 }
 
 export function readDigest(journal: string, id: string): Digest {
-  const saved = fromSaved(journal, id);
+  const saved = existsSync(digestPath(journal)) && fromSaved(journal, id);
   if (saved) return saved;
   const whole = readJournal(journal, id);
-  saveDigest(journal, whole);
+  // Folding a short journal again takes about as long as saving its digest.
+  if (whole.offset > SHORT_JOURNAL_BYTES) saveDigest(journal, whole);
   return whole;
 }
