@@ -1,8 +1,11 @@
 import { installedMb } from '../install.mjs';
+import { commands } from './commands.mjs';
 import { loop, start, version } from './headless.mjs';
 import { echo, follow, idle, openSession, prompt, stream } from './interactive.mjs';
+import { long } from './long.mjs';
 import { checkpoint, MANY_FILES, resume, sessions } from './scale.mjs';
 import { tokens } from './tokens.mjs';
+import { followers, views } from './views.mjs';
 import { worktree } from './worktree.mjs';
 
 /**
@@ -22,9 +25,13 @@ export const scenarios = {
   size: { run: ({ name }) => ({ 'installed, MB': installedMb(name) }), exact: true },
   echo: { run: echo, runs: 3, warmUp: openSession, own: true },
   follow: { run: follow, runs: 3, own: true },
+  followers: { run: followers, runs: 3, warmUp: start, own: true },
+  views: { run: views, runs: 5, warmUp: start, own: true },
   sessions: { run: sessions, runs: 5, own: true },
   resume: { run: resume, runs: 5, own: true },
   worktree: { run: worktree, runs: 15, files: 100, own: true },
   'worktree-large': { run: worktree, runs: 5, files: MANY_FILES, own: true },
   checkpoint: { run: checkpoint, runs: 5, own: true },
+  commands: { run: commands, runs: 3, warmUp: start, own: true },
+  long: { run: long, runs: 1, warmUp: start, own: true },
 };

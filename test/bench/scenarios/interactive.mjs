@@ -24,7 +24,7 @@ function repeat(terminal, { what, everyMs, act, test }) {
   });
 }
 
-async function typeUntilEchoed(terminal, everyMs) {
+export async function typeUntilEchoed(terminal, everyMs) {
   let typed = 0;
   const act = () => terminal.type(KEY).then(() => typed++);
   const at = await repeat(terminal, { what: 'a typed key to show', everyMs, act, test: () => terminal.shows(KEY) });

@@ -1,50 +1,19 @@
-// devstation beside much history and many files. Journals are multiplied from one that it has just written,
-// so they are always in the current format.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+// devstation beside much history and many files.
 import { runHeadless } from '../processes.mjs';
 import { GOAL, runScript, SCRATCH_FILE } from './headless.mjs';
+import { linesOf, multiply, onlyId, repeatTurn, sampleConversation, save, withoutState } from './history.mjs';
 import { prompt } from './interactive.mjs';
 
 const CONVERSATIONS = 2000;
 const EVENTS = 10_000;
 export const MANY_FILES = 50_000;
 
-const sessionsOf = (agent) => join(agent.cwd, '.devstation/sessions');
-const journalOf = (agent, id) => join(sessionsOf(agent), id, 'events.jsonl');
-const linesOf = (agent, id) => readFileSync(journalOf(agent, id), 'utf8').trimEnd().split('\n');
-const onlyId = (agent) => readdirSync(sessionsOf(agent))[0];
 const resumeOf = (agent) => [agent.bin, 'resume', onlyId(agent), GOAL, '-y'];
-
-function save(agent, id, lines) {
-  mkdirSync(dirname(journalOf(agent, id)), { recursive: true });
-  writeFileSync(journalOf(agent, id), `${lines.join('\n')}\n`, { mode: 0o600 });
-}
-
-/** Runs `use` in a workspace that devstation has never seen, and leaves it so. */
-async function withoutState(agent, use) {
-  const forget = () => rmSync(join(agent.cwd, '.devstation'), { recursive: true, force: true });
-  forget();
-  return use().finally(forget);
-}
-
-/** A turn of ten commands that each print some 300 bytes. */
-async function sampleConversation(context) {
-  const commands = Array.from({ length: 10 }, (_, n) => `seq ${n} ${n + 100}`);
-  await runScript(context, commands);
-  const id = onlyId(context.agent);
-  return { id, lines: linesOf(context.agent, id) };
-}
 
 export const sessions = (context) =>
   withoutState(context.agent, async () => {
     const { agent } = context;
-    const { id, lines } = await sampleConversation(context);
-    for (let n = 1; n < CONVERSATIONS; n++) {
-      const copy = n.toString(36).padStart(id.length, '0');
-      const renamed = lines.map((line) => line.replaceAll(id, copy));
-      save(agent, copy, renamed);
-    }
+    multiply(agent, await sampleConversation(context), CONVERSATIONS);
     const list = async () => {
       const { wallMs, output } = await runHeadless([agent.bin, 'sessions'], agent);
       const listed = JSON.parse(output).length;
@@ -54,26 +23,11 @@ export const sessions = (context) =>
     return { 'first listing, ms': await list(), 'next listing, ms': await list() };
   });
 
-function repeatTurn(lines) {
-  const events = lines.map((line) => JSON.parse(line));
-  const isOnce = ({ type }) => /^(conversation\.started|context\.set|\w+\.changed)$/.test(type);
-  const turnEvents = events.filter((event) => !isOnce(event));
-  const long = [...lines];
-  for (let turn = 2; long.length < EVENTS; turn++) {
-    const renumber = (key, value) => {
-      if (key === 'turn') return turn;
-      return key === 'id' || key === 'callId' ? `${value}_${turn}` : value;
-    };
-    long.push(...turnEvents.map((event) => JSON.stringify(event, renumber)));
-  }
-  return long;
-}
-
 export const resume = (context) =>
   withoutState(context.agent, async () => {
     const { agent } = context;
     const { id, lines } = await sampleConversation(context);
-    save(agent, id, repeatTurn(lines));
+    save(agent, id, repeatTurn(lines, EVENTS));
     const { startedAt, requests } = await runScript(context, [], { argv: resumeOf(agent) });
     const session = await prompt(context, ['resume', id]);
     return {
@@ -84,7 +38,7 @@ export const resume = (context) =>
     };
   });
 
-/** How long a first and a second turn take, when each writes one file by a command. */
+/** How long a first and a second turn take, when each writes one file by a command, and a third that only reads. */
 const twoTurns = (agent, server) =>
   withoutState(agent, async () => {
     const turn = async (n, argv) => {
@@ -94,7 +48,9 @@ const twoTurns = (agent, server) =>
       if (!saved?.files.some(({ path }) => path === SCRATCH_FILE)) throw new Error(`turn ${n} has no checkpoint`);
       return wallMs;
     };
-    return { first: await turn(1), later: await turn(2, resumeOf(agent)) };
+    const [first, later] = [await turn(1), await turn(2, resumeOf(agent))];
+    const reading = await runScript({ agent, server }, ['pwd'], { argv: resumeOf(agent) });
+    return { first, later, reading: reading.wallMs };
   });
 
 // The model answers at once, so none of the work hides behind its thinking time.
@@ -106,5 +62,7 @@ export async function checkpoint({ agent, server, agentIn }) {
     'first turn, added by 50,000 files, ms': large.first - small.first,
     'later turn, 20 files, ms': small.later,
     'later turn, added by 50,000 files, ms': large.later - small.later,
+    // It takes no checkpoint, so this much of the two figures above is not the checkpoint's.
+    'reading turn, added by 50,000 files, ms': large.reading - small.reading,
   };
 }
