@@ -29,7 +29,7 @@ async function open(workspace: Workspace): Promise<Memory> {
   if (!file) throw unusable;
   const lines = file.text.split(/(?<=\n|\r(?!\n))/);
   const notes = lines.flatMap((line, row) => {
-    const [, date = null, text] = /^(?:[-*+] +)?(?:(\d{4}-\d\d-\d\d):? +)?(.*)/s.exec(line.trim()) ?? [];
+    const [, date = null, text] = /^(?:[-*+]\s+)?(?:(\d{4}-\d\d-\d\d):?\s+)?(.*)/s.exec(line.trim()) ?? [];
     return text && !/^(#+ |<!--.*-->$)/.test(line.trim()) ? [{ date, text, row }] : [];
   });
   return { path, bytes, file, lines, notes: notes.map((note, index) => ({ number: index + 1, ...note })) };

@@ -62,3 +62,8 @@ test('a removal that is unclear removes nothing, and only the newest notes are s
   expect(systemOf(project)).not.toContain('number 0.');
   expect(noticesOf(project)).toContain('Left out the oldest');
 });
+
+test('a note pasted with no-break spaces keeps its date and loses its bullet', async () => {
+  const project = await createProject({ git: false, files: { [FILE]: '-\u00a02026-03-01:\u00a0Use pnpm\n' } });
+  expect((await project.cli(['memory', '--json'])).stdout).toContain('"date":"2026-03-01","text":"Use pnpm"');
+});
