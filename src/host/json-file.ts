@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { attempt } from './attempt.ts';
 import { UserError } from './errors.ts';
 import { readText } from './text.ts';
 
@@ -9,9 +10,13 @@ export async function readJsonFile(path: string): Promise<unknown> {
   if (text === undefined) return undefined;
   const { parse, printParseErrorCode } = await import('jsonc-parser');
   const errors: import('jsonc-parser').ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  // The parser recurses, and reports every other fault in `errors`.
+  const parsed = attempt(() => ({
+    value: parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) as unknown,
+  }));
+  if (!parsed) throw new UserError('settings', `${path} is nested too deeply to read. Fix or remove the file.`);
   const [first] = errors;
-  if (!first) return value;
+  if (!first) return parsed.value;
   const line = text.slice(0, first.offset).split('\n').length;
   const cause = printParseErrorCode(first.error)
     .replace(/(?<=.)[A-Z]/g, ' $&')

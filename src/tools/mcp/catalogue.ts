@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
+import { attempt } from '../../host/attempt.ts';
 import { writeJsonFile } from '../../host/json-file.ts';
 import { personalFolder } from '../../host/paths.ts';
 import { offeredNames } from './names.ts';
@@ -26,7 +27,8 @@ const listedTool = v.object({
 });
 
 function fits(schema: Schema): boolean {
-  return JSON.stringify(schema).length <= LARGEST_SCHEMA;
+  // One that is nested without end cannot even be measured.
+  return attempt(() => JSON.stringify(schema).length <= LARGEST_SCHEMA) ?? false;
 }
 
 export function catalogueOf(server: string, listing: unknown[]): Catalogue {
