@@ -1,5 +1,5 @@
 // One session of many turns, each a command that writes a file and an answer.
-import { readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { usage } from '../processes.mjs';
 import { median } from '../report.mjs';
@@ -10,7 +10,8 @@ import { typeUntilEchoed } from './interactive.mjs';
 
 const TURNS = 2000;
 /** Long enough to hold several compactions, between which the requests grow. */
-const WINDOW = 400;
+const COMPARED = 400;
+const CONTEXT_TOKENS = 128_000;
 const MEMORY_EVERY = 10;
 const BYTES_PER_TOKEN = 4;
 
@@ -43,6 +44,8 @@ function rowsOf(name, turns) {
 
 export const long = ({ agent, server }) =>
   withoutState(agent, async () => {
+    mkdirSync(join(agent.cwd, '.devstation'));
+    writeFileSync(join(agent.cwd, '.devstation/config.json'), JSON.stringify({ contextWindow: CONTEXT_TOKENS }));
     const turns = [];
     await inTerminal([agent.bin, '-y'], agent, async (terminal) => {
       await typeUntilEchoed(terminal, 250);
@@ -55,8 +58,8 @@ export const long = ({ agent, server }) =>
     if (ran !== TURNS) throw new Error(`${ran} commands ran in ${TURNS} turns`);
     const types = linesOf(agent, onlyId(agent)).map((line) => JSON.parse(line).type);
     return {
-      ...rowsOf(`first ${WINDOW} turns`, turns.slice(0, WINDOW)),
-      ...rowsOf(`last ${WINDOW} turns`, turns.slice(-WINDOW)),
-      compactions: types.filter((type) => type.startsWith('history.')).length,
+      ...rowsOf(`first ${COMPARED} turns`, turns.slice(0, COMPARED)),
+      ...rowsOf(`last ${COMPARED} turns`, turns.slice(-COMPARED)),
+      compactions: types.filter((type) => type === 'output.hidden' || type === 'history.compacted').length,
     };
   });
