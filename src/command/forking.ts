@@ -1,8 +1,10 @@
 import { rmSync } from 'node:fs';
+import { inheritTerms } from '../control/terms.ts';
 import { git, gitText } from '../host/git.ts';
 import type { Workspace } from '../host/paths.ts';
+import { readDigest } from '../journal/digest.ts';
 import { forkConversation } from '../journal/fork.ts';
-import { conversationFolder } from '../journal/store.ts';
+import { conversationFolder, journalPath } from '../journal/store.ts';
 import { type Journal, openJournal } from '../journal/writer.ts';
 import { createWorktree, reopenWorktree } from '../workspace/worktrees/create.ts';
 import { type Worktree, workspaceOf, worktreeOf } from '../workspace/worktrees/place.ts';
@@ -30,6 +32,7 @@ export async function forkWithFiles(workspace: Workspace, from: string): Promise
   const id = forkConversation(workspace, from);
   const journal = openJournal(workspace, id);
   try {
+    inheritTerms(workspace, readDigest(journalPath(workspace, from), from).conversation, journal.conversation);
     const original = worktreeOf(workspace, { id: from, worktree: journal.conversation.worktree });
     if (original) await copyWorktree(workspace, original, journal);
   } catch (error) {

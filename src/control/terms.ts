@@ -45,6 +45,18 @@ export function termsSaver(
   };
 }
 
+/** A fork has the original's files, so it needs the environment that masks their secrets. It is granted nothing else. */
+export function inheritTerms(
+  workspace: Workspace,
+  original: Readonly<Conversation>,
+  fork: Readonly<Conversation>,
+): void {
+  const { flags, folder } = readTerms(workspace, original);
+  const terms: Terms = { ...USUAL, folder, flags: { ...flags, 'no-sandbox': undefined } };
+  if (JSON.stringify(terms) !== JSON.stringify(USUAL))
+    writeJsonFile(pathOf(fork), { state: workspace.state, ...terms });
+}
+
 export function readTerms(workspace: Workspace, conversation: Readonly<Conversation>): Terms {
   const path = pathOf(conversation);
   if (!existsSync(path)) return USUAL;
