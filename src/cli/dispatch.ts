@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import type { Command, CommandContext, Flags } from '../command/command.ts';
 import { findCommand, unknownCommand } from '../command/find.ts';
-import { GLOBAL_FLAGS, TURN_FLAGS } from '../command/flags.ts';
+import { flagWords, GLOBAL_FLAGS, RUN_FLAGS } from '../command/flags.ts';
 import { parseWords, tokenize } from '../command/parse.ts';
 import { UserError } from '../host/errors.ts';
 import { findWorkspace, type Workspace } from '../host/paths.ts';
@@ -10,7 +10,7 @@ import { showError, showResult, writeLine } from './output.ts';
 
 /** The words with the command's name first. No name means the session. */
 function route(commands: Command[], words: string[]): { command: Command; rest: string[] } {
-  const tokens = tokenize(words, [...GLOBAL_FLAGS, ...TURN_FLAGS]);
+  const tokens = tokenize(words, [...GLOBAL_FLAGS, ...RUN_FLAGS]);
   const first = tokens.find((token) => token.kind === 'positional');
   const has = (...names: string[]): boolean =>
     tokens.some((token) => token.kind === 'option' && names.includes(token.name));
@@ -56,7 +56,12 @@ export async function dispatch(commands: Command[], words: string[], signal: Abo
   try {
     const { command, rest } = route(commands, words);
     const { args, flags } = parseWords(command, rest);
-    if (flags.help) return await dispatch(commands, ['help', command.name, ...(flags.json ? ['--json'] : [])], signal);
+    if (flags.help)
+      return await dispatch(
+        commands,
+        ['help', command.name, ...flagWords({ json: flags.json, output: flags.output })],
+        signal,
+      );
     json = wantsJson(flags, command.prefersText);
     const workspace = workspaceAt(String(flags.directory ?? '.'));
     const context: CommandContext = {
@@ -77,7 +82,7 @@ export async function dispatch(commands: Command[], words: string[], signal: Abo
       },
     };
     const result = await (await command.load()).run(context);
-    if (result) showResult(result, json);
+    if (result) await showResult(result, json, command.prefersText);
     return result?.exitCode ?? 0;
   } catch (error) {
     if (signal.aborted) return 130;

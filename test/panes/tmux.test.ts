@@ -147,7 +147,7 @@ test("the agent is asked each time, and reaches neither its own pane nor the use
     expect.stringContaining('own-pane'),
     expect.stringContaining('not-owner'),
   ]);
-  await tmux.shows('%2', /cannot answer, steer or pause.*Not sent/s);
+  await tmux.shows('%2', /cannot\sanswer,\ssteer\sor\spause.*Not sent/s);
   expect(project.server.main).toHaveLength(5);
 });
 
