@@ -50,5 +50,5 @@ function listing(rows: Row[]): string {
     return [String(n ?? ''), String(turn), formatAgo(startedAt), changes, truncate(inertLine(prompt), 100)];
   });
   const hint = style.dim('`diff n` shows and `undo n` takes back rows 1 to n.');
-  return `${table(cells, { head: ['n', 'turn', 'when', 'changes', 'request'], right: [0, 1] })}\n${hint}`;
+  return `${table(cells, { head: ['n', 'Turn', 'When', 'Changes', 'Request'], right: [0, 1] })}\n${hint}`;
 }

@@ -56,9 +56,8 @@ async function start(context: CommandContext): Promise<CommandResult | undefined
   const { name, mode, env, timeoutSeconds } = data;
   const lines = [
     `Sandbox ${style.bold(name)} is running in ${mode} mode, with ${env ? `environment ${env}` : 'no environment'}.`,
-    style.dim(
-      `It ends after ${formatDuration(timeoutSeconds * 1000)} without a command. To use it: devstation sandbox exec -- <command>`,
-    ),
+    style.dim(`It ends after ${formatDuration(timeoutSeconds * 1000)} without a command.`),
+    style.dim('To use it: devstation sandbox exec -- <command>'),
   ];
   return { data, text: () => lines.join('\n') };
 }

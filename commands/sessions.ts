@@ -28,20 +28,21 @@ async function rowOf(workspace: Workspace, { worktree, ...summary }: Summary): P
   return { ...summary, ...(await surveyWorktree(workspace, { id: summary.id, worktree })) };
 }
 
-function branchCells({ branch, change }: Row): string[] {
-  return branch ? [inertLine(branch), change ? renderSize(change) : style.yellow('no worktree')] : [];
+/** The branch is named after the id, so the title gets its room. */
+function worktreeCell({ branch, change }: Row): string {
+  if (!branch) return '';
+  return change ? `${style.dim('worktree:')} ${renderSize(change)}` : style.yellow('no worktree');
 }
 
 function listing(shown: Row[], more: number, { session }: CommandContext): string {
   if (shown.length === 0) return 'No conversations here yet.';
-  const hasBranches = shown.some(({ branch }) => branch);
   const rows = shown.map((row) => [
     row.id === session?.agent.conversation.id ? style.bold(row.id) : style.cyan(row.id),
-    inertLine(row.title),
+    inertLine(row.title) || style.dim('no title'),
     stateLabel(row),
     style.dim(formatAgo(row.updatedAt)),
     style.dim(row.usage.costUsd === null ? '' : formatCost(row.usage.costUsd)),
-    ...(hasBranches ? branchCells(row) : []),
+    worktreeCell(row),
   ]);
   return table(rows, { right: [4] }) + (more > 0 ? style.dim(`\n${more} older; --all lists them`) : '');
 }

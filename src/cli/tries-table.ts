@@ -73,11 +73,11 @@ export function triesTable(tries: Try[], best: Try | undefined): string {
     inertLine(each.model),
     checkCell(each),
     renderSize(each.change),
-    formatCost(each.usage.costUsd),
+    each.usage.costUsd === null ? 'unknown' : formatCost(each.usage.costUsd),
     formatDuration(each.durationMs),
     each === best ? style.bold('smallest') : '',
   ]);
   const causes = new Set(tries.flatMap(({ outcome, error }) => (error && outcome !== 'check-failed' ? error : [])));
-  const head = ['try', 'model', 'check', 'change', 'cost', 'time'];
+  const head = ['Try', 'Model', 'Check', 'Change', 'Cost', 'Time'];
   return [table(rows, { head, right: [4, 5] }), ...[...causes].map((cause) => style.dim(inertLine(cause)))].join('\n');
 }

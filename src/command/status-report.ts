@@ -93,7 +93,7 @@ export function statusText(status: Status): string {
     ['Model', list(inertLine(model ?? 'not chosen yet'), mode !== 'normal' && `${mode} mode`)],
     ['Branch', list(inertLine(status.branch ?? ''), inertLine(status.pullRequest ?? ''))],
     ['Steps', turns > 0 && `${steps} in turn ${turns}`],
-    ['Cost', list(formatCost(usage.costUsd), tokens)],
+    ['Cost', list(usage.costUsd === null ? 'unknown' : formatCost(usage.costUsd), tokens)],
   ].flatMap(([name, value]) => (value ? [[style.dim(String(name)), value]] : []));
   return [
     `${style.bold(inertLine(title) || 'New conversation')}  ${style.dim(id)}`,

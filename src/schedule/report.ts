@@ -59,19 +59,19 @@ export function listText(reports: Report[]): string {
   const problems = reports.flatMap(({ name, problem }) =>
     problem ? `${style.yellow(name)}: ${inertLine(problem)}` : [],
   );
-  const listing = table(rows, { head: ['name', 'when', 'next', 'last', 'cost', 'id'], right: [4] });
+  const listing = table(rows, { head: ['Name', 'When', 'Next', 'Last', 'Cost', 'Id'], right: [4] });
   return [listing, problems.join('\n')].join('\n\n').trimEnd();
 }
 
 export function detailText(report: Report): string {
   const { goal, folder, timing, flags, last } = report;
   const rows = [
-    ['goal', inertLine(goal)],
-    ['when', `${describeTiming(timing)} (${timing.timezone})`],
-    ['next', nextLabel(report)],
-    ['in', inertLine(flags['no-worktree'] ? folder : `a worktree of ${folder}`)],
-    ['flags', inertLine(flagWords(flags).join(' '))],
-    ...(last ? [['last', `${lastLabel(last)} ${last.id ?? ''}`]] : []),
+    ['Goal', inertLine(goal)],
+    ['When', `${describeTiming(timing)} (${timing.timezone})`],
+    ['Next', nextLabel(report)],
+    ['In', inertLine(flags['no-worktree'] ? folder : `a worktree of ${folder}`)],
+    ['Flags', inertLine(flagWords(flags).join(' '))],
+    ...(last ? [['Last', `${lastLabel(last)} ${last.id ?? ''}`]] : []),
   ].map(([label = '', value = '']) => [style.dim(label), value]);
   return table(rows, { indent: 2, wrap: true }) + (report.problem ? `\n${style.yellow(inert(report.problem))}` : '');
 }

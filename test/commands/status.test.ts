@@ -28,7 +28,7 @@ test('status tells a running conversation from a crashed one', async () => {
   run.child.kill('SIGKILL');
   await run.done;
   const { stdout } = await project.cli(['status', project.ids()[0].slice(0, 3), '--output', 'human']);
-  expect(stdout).toMatch(/State +crashed.*devstation resume.*cost unknown.*Done: Look\nIn progress: Fix/s);
+  expect(stdout).toMatch(/State +crashed.*devstation resume.*Cost +unknown.*Done: Look\nIn progress: Fix/s);
 });
 
 test('status shows the approval that a run stopped at', async () => {

@@ -58,7 +58,7 @@ test('over several models it shows a live line each, then a table, and offers th
   await terminal.shows(/long .*\n.*wrong .*\n.*short /);
   release();
   await terminal.shows(
-    /check +change +cost +time\n.*long +passed +1 file \+2 .*\n.*wrong +failed.*\n.*short +passed.*smallest/,
+    /Check +Change +Cost +Time\n.*long +passed +1 file \+2 .*\n.*wrong +failed.*\n.*short +passed.*smallest/,
   );
   await terminal.answer('into main?', 'y');
   await terminal.answer(/Delete the other tries[\s\S]*Enter chooses/, 'y');
