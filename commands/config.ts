@@ -78,7 +78,16 @@ async function change(context: CommandContext, name: SettingName, value: unknown
   return { data: { name, value: value ?? null, path }, text: () => lines.filter(Boolean).join('\n') };
 }
 
-export async function run(context: CommandContext): Promise<CommandResult> {
+/** The session hands over a value as typed, with any flag after it. There, as in a shell, a last `--project` is the flag. */
+function withTrailingFlag(context: CommandContext): CommandContext {
+  const [, value] = (context.session && /^(.*\S)\s+--project$/s.exec(context.args[2] ?? '')) || [];
+  if (!value) return context;
+  const unquoted = value.replace(/^"([^"]*)"$|^'([^']*)'$/, '$1$2');
+  return { ...context, args: context.args.with(2, unquoted), flags: { ...context.flags, project: true } };
+}
+
+export async function run(given: CommandContext): Promise<CommandResult> {
+  const context = withTrailingFlag(given);
   const [action, typed, ...words] = context.args;
   if (!action || (action === 'get' && !typed)) return list(context);
   if (action === 'path') return { data: { path: pathOf(context) }, text: () => inertLine(pathOf(context)) };

@@ -1,6 +1,8 @@
 import { readPipedInput } from '../src/cli/piped-input.ts';
-import type { CommandContext, CommandResult } from '../src/command/command.ts';
+import type { Command, CommandContext, CommandResult } from '../src/command/command.ts';
 import { confirmAction } from '../src/command/confirm.ts';
+import { findCommand } from '../src/command/find.ts';
+import { parseLine } from '../src/command/parse.ts';
 import { readChange, weakSecretNotes } from '../src/environments/change.ts';
 import { isInitDue } from '../src/environments/init.ts';
 import { systemKeychain } from '../src/environments/keychain.ts';
@@ -91,7 +93,28 @@ async function remove(context: CommandContext, name: string): Promise<CommandRes
   return { data: { name, deleted }, text: () => (deleted ? `Deleted environment ${name}.` : 'Nothing was deleted.') };
 }
 
-export async function run(context: CommandContext): Promise<CommandResult> {
+/** The session hands over all that follows the action as one text, flags included. */
+function inSession(context: CommandContext): CommandContext {
+  const {
+    args: [action],
+    flags,
+    commands,
+  } = context;
+  if (action === 'create' || action === 'update') {
+    throw new UserError(
+      'usage',
+      `The session keeps what you type in its history, which is no place for a secret. Use \`devstation env ${action}\` in a shell.`,
+    );
+  }
+  const parsed = parseLine(
+    { ...(findCommand(commands, 'env') as Command), args: '[action] [name]' },
+    context.args.join(' '),
+  );
+  return { ...context, args: parsed.args, flags: { ...flags, ...parsed.flags } };
+}
+
+export async function run(given: CommandContext): Promise<CommandResult> {
+  const context = given.session ? inSession(given) : given;
   const [action = 'list', typed, ...extra] = context.args;
   if (action === 'list' && !typed) return list();
   // An extra word may be a secret, so it is not repeated.

@@ -1,3 +1,4 @@
+import { refuseStartFlags } from '../src/command/agent-options.ts';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { resumeWhereOpen, resumingTerms } from '../src/control/continue.ts';
 import { UserError } from '../src/host/errors.ts';
@@ -53,6 +54,13 @@ async function claim(
   return undefined;
 }
 
+/** A conversation cannot move into a worktree, since its earlier changes and checkpoints are in the checkout. */
+async function checkWorktree(context: CommandContext, prefix: string | undefined): Promise<void> {
+  const { requireWorktree } = await import('../src/command/worktree.ts');
+  const id = resolveId(context.workspace, prefix);
+  requireWorktree(context, readJournal(journalPath(context.workspace, id), id).conversation);
+}
+
 async function resumeHeadless(
   context: CommandContext,
   id: string,
@@ -69,7 +77,9 @@ async function resumeHeadless(
 export async function run(context: CommandContext): Promise<CommandResult | undefined> {
   const { session, workspace } = context;
   const { prefix, input } = split(context);
+  if (context.flags.worktree) await checkWorktree(context, prefix);
   if (context.flags.detach) return (await import('../src/control/detach.ts')).detach(context, 'resume');
+  refuseStartFlags(context);
   const lifted = input ? undefined : await resumeWhereOpen(context, prefix);
   if (lifted) return lifted;
   if (!session && (context.json || context.flags['open-pr'] || !process.stdin.isTTY || !process.stdout.isTTY)) {

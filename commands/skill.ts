@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { refuseStartFlags } from '../src/command/agent-options.ts';
 import type { Command, CommandContext, CommandResult } from '../src/command/command.ts';
 import { findCommand, nearestName } from '../src/command/find.ts';
 import { type Parsed, parseLine } from '../src/command/parse.ts';
@@ -23,6 +24,8 @@ async function runSkill(context: CommandContext, name: string, task: string): Pr
     const hint = nearest ? `Did you mean ${nearest}?` : '`skill` lists them.';
     throw new UserError('usage', `There is no skill "${name}". ${hint}`);
   }
+  if (context.flags.detach) return (await import('../src/control/detach.ts')).detach(context, 'skill');
+  refuseStartFlags(context);
   const text = `/skill ${name} ${task}`.trim();
   if (context.session) return void context.session.send({ text });
   const [{ runHeadless }, { readPipedInput }] = await Promise.all([

@@ -1,5 +1,5 @@
 import type { Entry } from '../../src/command/command.ts';
-import { TURN_FLAGS } from '../../src/command/flags.ts';
+import { DETACH, TURN_FLAGS, WORKTREE_FLAGS } from '../../src/command/flags.ts';
 
 export const knowledge: Entry[] = [
   {
@@ -8,7 +8,12 @@ export const knowledge: Entry[] = [
     args: '[name|add|remove] [task…]',
     completes: 'skill',
     summary: 'List the skills, run one, or install from a folder or git URL',
-    flags: [...TURN_FLAGS, { name: 'project', summary: "Add to or remove from the project's skills, not your own" }],
+    flags: [
+      ...TURN_FLAGS,
+      ...WORKTREE_FLAGS,
+      DETACH,
+      { name: 'project', summary: "Add to or remove from the project's skills, not your own" },
+    ],
     load: () => import('../skill.ts'),
   },
   {

@@ -38,7 +38,6 @@ export const unattended: Entry[] = [
       { name: 'no-init', summary: 'Remove the init script' },
       YES,
     ],
-    only: 'shell',
     load: () => import('../env.ts'),
   },
   {

@@ -1,21 +1,12 @@
 import type { Entry } from '../../src/command/command.ts';
-import {
-  BASE,
-  DETACH,
-  OPEN_PR,
-  RUN_FLAGS,
-  TAKES_ID,
-  TRIES,
-  TURN_FLAGS,
-  WORKTREE_FLAGS,
-} from '../../src/command/flags.ts';
+import { BASE, DETACH, OPEN_PR, RUN_FLAGS, TAKES_ID, TRIES, TURN_FLAGS } from '../../src/command/flags.ts';
 
 export const work: Entry[] = [
   {
     name: 'session',
     args: '[message…]',
     summary: 'Start the session (the default)',
-    flags: [...TURN_FLAGS, ...WORKTREE_FLAGS, TRIES],
+    flags: RUN_FLAGS,
     only: 'shell',
     prefersText: true,
     load: () => import('../session.ts'),
@@ -34,6 +25,7 @@ export const work: Entry[] = [
     summary: 'Do a task on a GitHub repository and offer a pull request',
     flags: [
       ...TURN_FLAGS,
+      { name: 'worktree', summary: 'Changes nothing: it always works in one' },
       TRIES,
       DETACH,
       OPEN_PR,
@@ -49,7 +41,12 @@ export const work: Entry[] = [
     args: '[id] [note…]',
     completes: 'conversation',
     summary: 'Continue a conversation',
-    flags: [...TURN_FLAGS, OPEN_PR, DETACH],
+    flags: [
+      ...TURN_FLAGS,
+      { name: 'worktree', summary: 'Go on only if it has a worktree of its own' },
+      OPEN_PR,
+      DETACH,
+    ],
     load: () => import('../resume.ts'),
   },
   {

@@ -4,11 +4,22 @@ import type { AgentOptions } from '../agent/agent.ts';
 import { UserError } from '../host/errors.ts';
 import type { Mode } from '../journal/events.ts';
 import type { CommandContext, Flags } from './command.ts';
+import { OPEN_PR, RUN_FLAGS } from './flags.ts';
 
 export function modeFromFlags({ plan, yes }: Flags): Mode | undefined {
   if (plan && yes) throw new UserError('usage', '--plan changes nothing and -y approves changes. Choose one of them.');
   if (plan) return 'plan';
   return yes ? 'auto' : undefined;
+}
+
+/** A turn in the session runs on the session's terms. Ignoring `--plan` or `--budget` there would be worse than refusing. */
+export function refuseStartFlags({ session, flags }: CommandContext): void {
+  const given = session && [...RUN_FLAGS, OPEN_PR].find(({ name }) => flags[name]);
+  if (!given) return;
+  throw new UserError(
+    'usage',
+    `--${given.name} has no effect inside the session. Use /plan, /approve, /model or /effort here, or give the flag in a shell.`,
+  );
 }
 
 export async function agentOptions(

@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 import { UserError } from '../host/errors.ts';
 import type { Command, Flag, Flags } from './command.ts';
 import { nearestName } from './find.ts';
-import { GLOBAL_FLAGS } from './flags.ts';
+import { GLOBAL_FLAGS, RUN_FLAGS } from './flags.ts';
 
 export type Parsed = { args: string[]; flags: Flags };
 
@@ -28,8 +28,16 @@ function checkArguments(command: Command, args: string[]): void {
   const missing = slots.filter((slot) => slot.startsWith('<'))[args.length];
   if (missing) throw usageError(command, `${missing.replace('…', '')} is missing.`);
   if (args.length > slots.length && !command.args?.includes('…')) {
-    throw usageError(command, `"${args[slots.length]}" is one argument too many.`);
+    const hint = slots.length > 1 ? ' Put text that has spaces in quotes.' : '';
+    throw usageError(command, `"${args[slots.length]}" is one argument too many.${hint}`);
   }
+}
+
+function unknownFlag(known: Flag[], { name, rawName }: { name: string; rawName: string }): string {
+  if (RUN_FLAGS.some((flag) => flag.name === name)) return `${rawName} goes with \`run\`, but not with this command.`;
+  const names = known.map((flag) => flag.name);
+  const nearest = name.length > 1 && nearestName(names, name);
+  return `There is no flag ${rawName}. ${nearest ? `Did you mean --${nearest}?` : 'Put -- before text that starts with a dash.'}`;
 }
 
 export function parseWords(command: Command, words: string[]): Parsed {
@@ -43,16 +51,7 @@ export function parseWords(command: Command, words: string[]): Parsed {
       continue;
     }
     const flag = known.find(({ name }) => name === token.name);
-    if (!flag) {
-      const nearest =
-        token.name.length > 1 &&
-        nearestName(
-          known.map(({ name }) => name),
-          token.name,
-        );
-      const hint = nearest ? `Did you mean --${nearest}?` : 'Put -- before text that starts with a dash.';
-      throw usageError(command, `There is no flag ${token.rawName}. ${hint}`);
-    }
+    if (!flag) throw usageError(command, unknownFlag(known, token));
     if (flag.value && (!token.value || (!token.inlineValue && /^--?[a-z]/i.test(token.value)))) {
       throw usageError(command, `${token.rawName} needs a value: <${flag.value}>.`);
     }

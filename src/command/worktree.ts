@@ -12,7 +12,7 @@ export function requireWorktree({ workspace }: CommandContext, conversation: Rea
   if (worktree) return worktree;
   throw new UserError(
     'no-worktree',
-    `Conversation ${conversation.id} works in your checkout and has no branch of its own. --worktree starts one that has.`,
+    `Conversation ${conversation.id} works in your checkout and has no branch of its own. \`run --worktree\` starts one that has.`,
   );
 }
 

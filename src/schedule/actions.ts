@@ -122,8 +122,8 @@ const run: Action = async ({ flags, session, signal, json, print }, [typed]) => 
 
 /** `words` is how many may follow the action. `flags` are those that it takes, unless it takes all but `refuses`. */
 const ACTIONS: Record<string, { act: Action; words: number; flags?: string[]; refuses?: string[] }> = {
-  add: { act: add, words: 1, refuses: ['unset', 'refresh'] },
-  update: { act: update, words: 2, refuses: [] },
+  add: { act: add, words: 1, refuses: ['unset', 'refresh', 'detach'] },
+  update: { act: update, words: 2, refuses: ['detach'] },
   list: { act: list, words: 1 },
   pause: { act: pause, words: 1 },
   resume: { act: resume, words: 1 },
@@ -138,8 +138,10 @@ export function perform(context: CommandContext): Promise<CommandResult> {
   const { act, flags = [], refuses } = action;
   const taken = ['name', ...flags, ...GLOBAL_FLAGS.map(({ name }) => name)];
   const stray = Object.keys(context.flags).find((name) => refuses?.includes(name) ?? !taken.includes(name));
-  if (stray)
-    throw new UserError('usage', `\`schedule ${verb}\` takes no --${stray}. \`schedule update\` changes a schedule.`);
+  if (stray) {
+    const hint = stray === 'detach' ? 'It goes with `schedule run`.' : '`schedule update` changes a schedule.';
+    throw new UserError('usage', `\`schedule ${verb}\` takes no --${stray}. ${hint}`);
+  }
   const words = verb !== 'add' && context.flags.name ? [String(context.flags.name), ...given] : given;
   if (words.length > action.words) {
     throw new UserError('usage', `"${words[action.words]}" is one argument too many. Put a goal in quotes.`);
