@@ -127,3 +127,18 @@ test.each([
   const model = await resolveModel({ provider, model: 'm' });
   expect([model.contextWindow, model.efforts, server.requests]).toEqual([6000, efforts, []]);
 });
+
+test('a local model that is silent for half an hour is not cut off', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const slowly = async () => {
+    await vi.advanceTimersByTimeAsync(30 * 60_000);
+    return { text: 'At last.' };
+  };
+  const server = await startModelServer([slowly]);
+  onTestFinished(() => server.close());
+  const model = await resolveModel({ provider: 'openai-compatible', model: 'm', baseUrl: `${server.url}/v1` });
+  const request = { system: 'Help.', tools: [], messages: [{ role: 'user', text: 'Hi' }], cacheKey: 'a' };
+  expect((await model.complete(request, new AbortController().signal, () => {})).text).toBe('At last.');
+  expect(server.requests).toHaveLength(1);
+});
