@@ -22,6 +22,7 @@ declare const PACK_ID: string;
 /** Set by the build, which makes the library's loader from this file too. */
 declare const ENTRY: 'main' | 'library';
 
+const SETTLED_MS = 2000;
 const HOT_PATHS = ['session', 'run', 'status', 'watch', 'sessions'];
 
 function cachePath(): string {
@@ -40,15 +41,18 @@ const pack = join(__dirname, 'pack.js');
 const script = new Script(readFileSync(pack, 'utf8'), { filename: pack, cachedData });
 const packed = script.runInThisContext() as Record<string, Factory>;
 
+function saveCache(): void {
+  attempt(() => {
+    mkdirSync(dirname(cache), { recursive: true });
+    writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+    renameSync(`${cache}.${process.pid}`, cache);
+  });
+}
+
 if (!cachedData || script.cachedDataRejected) {
-  process.on('exit', (code) =>
-    attempt(() => {
-      if (code !== 0) return;
-      mkdirSync(dirname(cache), { recursive: true });
-      writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
-      renameSync(`${cache}.${process.pid}`, cache);
-    }),
-  );
+  process.on('exit', (code) => code === 0 && saveCache());
+  // A session often ends with its terminal, and then never exits.
+  setTimeout(saveCache, SETTLED_MS).unref();
 }
 
 const modules = new Map<string, Module>();

@@ -1,11 +1,10 @@
 // Sends one streaming request and hands over its events.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { APIError } from 'openai/core/error';
-import { Stream } from 'openai/core/streaming';
-import { errorCode, UserError } from '../host/errors.ts';
+import { errorCode } from '../host/errors.ts';
 import { describeNetworkError, type HttpResponse, httpFetch } from '../host/http.ts';
 import { headersFor } from './address.ts';
 import type { Exchange } from './endpoint.ts';
+import { eventsIn } from './events-in.ts';
 import { refusalIn, refusalInStream, Transient, unreachable, wrongAddress } from './failure.ts';
 
 export type StreamRequest<Event> = {
@@ -16,11 +15,8 @@ export type StreamRequest<Event> = {
   onEvent(event: Event): unknown;
 };
 
-const LARGEST_REPLY = 256 * 2 ** 20;
-const LARGEST_EVENT = 16 * 2 ** 20;
 // Usage may follow the end of the reply, but a server that then holds the stream open must not hold us.
 const AFTER_END_MS = 3000;
-const PACE = { afterReads: 40, backlogBytes: 32_768, restMs: 30 };
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Resolves once the adapter has set `draft.stop` and the stream has ended. */
@@ -34,9 +30,14 @@ export async function streamEvents<Event>(exchange: Exchange, request: StreamReq
   try {
     const response = await post(exchange, request, controller.signal);
     request.onResponse?.(response);
-    for await (const event of eventsIn(response, exchange)) {
+    for await (const events of eventsIn(response, draft)) {
       const hadEnded = draft.stop;
-      if (request.onEvent(event as Event) === false || hadEnded) continue;
+      let isAlive = false;
+      for (const event of [events].flat() as (Event & { error?: unknown })[]) {
+        if (event?.error) throw refusalInStream(event.error);
+        if (request.onEvent(event) !== false) isAlive = true;
+      }
+      if (!isAlive || hadEnded) continue;
       if (draft.stop) {
         clearTimeout(timer);
         timer = setTimeout(abort, AFTER_END_MS);
@@ -84,66 +85,3 @@ function toJson(body: object): string {
   if (!/\\ud[89a-f]/.test(json)) return json;
   return JSON.stringify(body, (_key, value) => (typeof value === 'string' ? value.toWellFormed() : value));
 }
-
-// The SDK's decoder, without its client: that loads every API and Node's fetch, which takes 40 ms.
-function eventsIn(response: HttpResponse, exchange: Exchange): AsyncIterable<unknown> {
-  const type = response.headers.get('content-type') ?? '';
-  if (type.includes('json')) return jsonEvents(response, type.includes('ndjson'));
-  const source = { body: records(response, exchange), headers: response.headers } as unknown as Response;
-  const silent = { logLevel: 'off', logger: {} } as Parameters<typeof Stream.fromSSEResponse>[2];
-  return Stream.fromSSEResponse(source, new AbortController(), silent);
-}
-
-/** Ollama streams lines of JSON, and some servers ignore `stream` and send the reply whole. */
-async function* jsonEvents(response: HttpResponse, isLines: boolean): AsyncGenerator<unknown> {
-  const texts = isLines
-    ? (await import('node:readline')).createInterface({ input: response.body })
-    : [await response.text()];
-  for await (const text of texts) {
-    const event = JSON.parse(text || '{}') as { error?: unknown };
-    if (event.error) throw refusalInStream(event.error);
-    yield event;
-  }
-}
-
-/** Waking for every token costs more than handling it, so a long reply is read about as often as the screen is drawn. */
-async function* paced(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let reads = 0;
-  let restedAt = 0;
-  let sinceRest = 0;
-  for await (const chunk of body) {
-    yield chunk;
-    sinceRest += chunk.length;
-    if (++reads < PACE.afterReads || performance.now() - restedAt < 2) continue;
-    if (sinceRest < PACE.backlogBytes) await sleep(PACE.restMs);
-    [restedAt, sinceRest] = [performance.now(), 0];
-  }
-}
-
-/** The body in whole events. Given larger or smaller pieces, the decoder copies its buffer again for each one. */
-async function* records({ body }: HttpResponse, { draft }: Exchange): AsyncGenerator<Buffer> {
-  let unfinished: Buffer[] = [];
-  let sinceEvent = 0;
-  let total = 0;
-  for await (const chunk of paced(body)) {
-    let start = 0;
-    for (let end = chunk.indexOf(10) + 1; end > 0; end = chunk.indexOf(10, end) + 1) {
-      if (chunk[end] === 10) end++;
-      const piece = chunk.subarray(start, end);
-      const record = unfinished.length > 0 ? Buffer.concat([...unfinished, piece]) : piece;
-      [start, unfinished, sinceEvent] = [end, [], 0];
-      yield record;
-      // The decoder hides this marker, the only sign of a whole reply from servers that send no finish reason.
-      if (record.length < 20 && record.includes('[DONE]') && !draft.isEmpty()) draft.stop ??= 'end';
-    }
-    if (start < chunk.length) unfinished.push(chunk.subarray(start));
-    sinceEvent += chunk.length - start;
-    total += chunk.length;
-    if (sinceEvent > LARGEST_EVENT || total > LARGEST_REPLY) throw tooLarge();
-  }
-  // The last event may lack its blank line.
-  yield Buffer.concat([...unfinished, Buffer.from('\n\n')]);
-}
-
-const tooLarge = (): UserError =>
-  new UserError('provider', 'The reply passed 16 MB in one event or 256 MB in all. Check the server.');
