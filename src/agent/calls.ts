@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { clip } from '../host/clip.ts';
 import { describeError, UserError } from '../host/errors.ts';
-import { removeDraftsIn } from '../host/replace-file.ts';
+import { removeDraftsIn, savedCopiesNote } from '../host/replace-file.ts';
 import type { ToolResult } from '../journal/events.ts';
 import type { ToolCall } from '../journal/messages.ts';
 import type { Effect } from '../policy/effects.ts';
@@ -109,8 +109,12 @@ export async function runPendingCalls(runtime: Runtime, repeats: RepeatGuard, si
 export function closePendingCalls(runtime: Runtime, why: string): void {
   for (const { call, started } of [...runtime.conversation.pending]) {
     for (const path of started?.writes ?? []) removeDraftsIn(dirname(path));
+    const saved = savedCopiesNote(started?.writes ?? []);
+    if (saved) runtime.record({ type: 'notice', text: saved });
     const result = started
-      ? { text: 'Outcome unknown: devstation stopped while this ran. Check what it did before you repeat it.' }
+      ? {
+          text: `Outcome unknown: devstation stopped while this ran. ${saved ?? 'Check what it did before you repeat it.'}`,
+        }
       : { text: `Not run: ${why}.` };
     finish(runtime, { call, subject: started?.subject ?? roughSubject(call), result: { ...result, isError: true } });
   }

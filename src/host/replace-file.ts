@@ -34,10 +34,22 @@ export function draftBeside(path: string, kind: 'tmp' | 'saved' = 'tmp'): string
   return join(dirname(path), `.devstation-${Math.random().toString(36).slice(2)}.${kind}`);
 }
 
+function leftoversIn(folder: string, kind: 'tmp' | 'saved'): string[] {
+  const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+  const isLeftover = (name: string): boolean => /^\.devstation-\w+\.(\w+)$/.exec(name)?.[1] === kind;
+  return names.filter(isLeftover).map((name) => join(folder, name));
+}
+
 /** Clears away what a kill left while a file in this folder was being replaced. */
 export function removeDraftsIn(folder: string): void {
-  if (!fs.existsSync(folder)) return;
-  for (const name of fs.readdirSync(folder)) if (/^\.devstation-\w+\.tmp$/.test(name)) fs.rmSync(join(folder, name));
+  for (const draft of leftoversIn(folder, 'tmp')) fs.rmSync(draft);
+}
+
+/** Names the copies that a kill left beside these files. They are never removed, since one may be the only whole copy. */
+export function savedCopiesNote(paths: string[]): string | undefined {
+  const copies = [...new Set(paths.map(dirname))].flatMap((folder) => leftoversIn(folder, 'saved'));
+  if (copies.length === 0) return undefined;
+  return `A change to ${paths.join(', ')} was cut short and may be partly made. The new content, or a file that was being moved or deleted, is whole in ${copies.join(', ')}. Compare them before you delete that.`;
 }
 
 /** Whether the draft can take the old file's place. It cannot stand in for hard links or for another user's file. */

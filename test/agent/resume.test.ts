@@ -92,7 +92,7 @@ test('a journal cut in mid-record and resumed twice keeps every whole record', a
   expect(project.events().slice(0, whole.length)).toEqual(whole);
 });
 
-test('the draft that a kill leaves beside a file is cleared on resume', async () => {
+test('the draft that a kill leaves beside a file is cleared on resume, and a saved copy is kept and named', async () => {
   const project = await createProject();
   await project.run([{ tool: 'write', args: { path: 'src/a.txt', content: 'a' } }, { text: 'Done.' }]);
   const events = project.events();
@@ -102,8 +102,10 @@ test('the draft that a kill leaves beside a file is cleared on resume', async ()
   );
   project.write(project.journalPath(), untilKill.map((event) => `${JSON.stringify(event)}\n`).join(''));
   project.write('src/.devstation-abc123.tmp', 'half');
-  await project.cli(['resume']);
-  expect(readdirSync(project.path('src'))).toEqual(['a.txt']);
+  project.write('src/.devstation-def456.saved', 'whole');
+  const { stderr } = await project.cli(['resume', '--output', 'human']);
+  expect(readdirSync(project.path('src')).sort()).toEqual(['.devstation-def456.saved', 'a.txt']);
+  for (const told of [stderr, project.results()[0].text]) expect(told).toContain('.devstation-def456.saved');
 });
 
 test('a run saved at an approval goes on with -y, and a note drops the waiting call', async () => {
