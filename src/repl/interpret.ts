@@ -2,13 +2,15 @@ import { existsSync } from 'node:fs';
 import type { CommandContext, Session } from '../command/command.ts';
 import { findCommand, nearestCommand } from '../command/find.ts';
 import { parseLine } from '../command/parse.ts';
+import { wrapSentences } from '../command/sentences.ts';
 import { UserError } from '../host/errors.ts';
+import { maskSecrets } from '../host/secrets.ts';
 import type { UserInput } from '../journal/events.ts';
 import { inert } from '../terminal/inert.ts';
 import { skillFolders } from '../workspace/knowledge/places.ts';
 import { intentOf, type Line } from './line.ts';
 import { withAttachments } from './mentions.ts';
-import type { Stage } from './stage.ts';
+import { look, type Stage } from './stage.ts';
 
 export type SessionContext = CommandContext & { session: Session };
 
@@ -33,7 +35,8 @@ async function runCommand(context: SessionContext, stage: Stage, name: string, r
   const json = Boolean(flags.json);
   const result = await run({ ...context, args, flags, json });
   const text = result && (json ? inert(JSON.stringify(result.data)) : result.text());
-  if (text) stage.say(text);
+  if (!text) return;
+  stage.say(json || command.prefersText ? text : wrapSentences(maskSecrets(text), look().columns));
 }
 
 async function runsSkill(context: CommandContext, name: string, line: string): Promise<boolean> {
