@@ -33,10 +33,7 @@ const refusal = ({ reason }: Verdict): UserError => new UserError('refused', `Re
 
 /** Ends a turn whose approval nobody is there to answer. An Approver may throw it too. */
 export function savedAt({ reason }: ApprovalRequest): TurnEnd {
-  return new TurnEnd(
-    'needs-approval',
-    `Saved at an approval: ${reason}. Settle it with \`devstation answer yes\` or \`no\`.`,
-  );
+  return new TurnEnd('needs-approval', `Saved at an approval: ${reason}.`);
 }
 
 export function declined({ feedback }: ApprovalAnswer): UserError {

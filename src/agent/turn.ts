@@ -11,8 +11,9 @@ export type Front = 'run' | 'session';
 export type Finish = (runtime: Runtime, signal: AbortSignal) => Promise<string | undefined>;
 type Ending = Extract<EventBody, { type: 'turn.ended' }>;
 
-function endingOf(thrown: unknown, signal: AbortSignal): Ending {
+function endingOf(thrown: unknown, id: string, signal: AbortSignal): Ending {
   const error = describeError(thrown);
+  if (error.code === 'needs-approval') error.message += ` Settle it with \`devstation answer ${id} yes\` or \`no\`.`;
   const fromProvider: Outcome = error.code === 'auth' || error.code === 'blocked' ? error.code : 'error';
   const outcome = signal.aborted ? 'interrupted' : thrown instanceof TurnEnd ? thrown.outcome : fromProvider;
   return { type: 'turn.ended', outcome, error: outcome === 'interrupted' ? undefined : error };
@@ -72,7 +73,7 @@ export async function runTurn(
       await workAndCheck(runtime, signal);
     }
   } catch (error) {
-    ending = endingOf(error, signal);
+    ending = endingOf(error, runtime.conversation.id, signal);
   }
   runtime.turnGrants.length = 0;
   if (ending.outcome !== 'needs-approval') closePendingCalls(runtime, 'the turn was stopped');
