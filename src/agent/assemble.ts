@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import type { Shell } from '../host/shell.ts';
-import type { UserInput } from '../journal/events.ts';
+import type { LiveEvent, UserInput } from '../journal/events.ts';
 import { carriedFrom } from '../journal/fold-turn.ts';
 import type { Effect, Verdict } from '../policy/effects.ts';
 import type { Model } from '../providers/model.ts';
@@ -66,8 +66,15 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
     });
   }
 
+  function emit(event: LiveEvent): void {
+    // The sandbox starts while the model is still writing the command. The gate reports any failure.
+    if (event.type === 'call.started' && event.tool === 'shell' && !started) isSandboxed().catch(() => {});
+    base.emit(event);
+  }
+
   const shared = {
     ...base,
+    emit,
     shell,
     mcp,
     budget: sharedBudget ?? createBudget(settings.budget, carriedFrom(conversation.turn).usd),

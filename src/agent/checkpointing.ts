@@ -1,7 +1,7 @@
 import { describeError } from '../host/errors.ts';
 import type { Workspace } from '../host/paths.ts';
+import type { Conversation } from '../journal/conversation.ts';
 import type { EventBody } from '../journal/events.ts';
-import type { Conversation } from '../journal/fold.ts';
 import type { Activity, Recorder } from '../workspace/checkpoints/recorder.ts';
 import type { AllowedCall, Extension } from './extension.ts';
 

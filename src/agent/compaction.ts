@@ -120,7 +120,7 @@ export async function summarise(
     throw doesNotFit('The request takes', needed, window, 'save the text to a file and name that');
   const limits = { input: window * 0.6, output: Math.floor(Math.min(LONGEST_SUMMARY, room * SUMMARY)) };
   const summary = await summaryOf(runtime, conversation.messages.slice(0, before), limits, signal, focus);
-  const text = `Earlier messages were dropped to save space.\n\n## Summary\n${summary || '(none)'}\n\n${carriedOver(conversation, room)}`;
+  const text = `## Summary of the earlier messages\n${summary || '(none)'}\n\n${carriedOver(conversation, room)}`;
   runtime.record({ type: 'history.compacted', before, text });
 }
 

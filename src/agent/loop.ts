@@ -27,7 +27,7 @@ export function beginStep(runtime: Runtime): void {
 }
 
 export const stepLimit = ({ maxSteps }: Runtime['settings']): TurnEnd =>
-  new TurnEnd('limit', `Stopped at the limit of ${maxSteps} steps. Resume to go on, or raise --max-steps.`);
+  new TurnEnd('limit', `Stopped at the step limit (${maxSteps}). Resume to go on, or raise --max-steps.`);
 
 /** For a reply without calls that is no answer: what to tell the model, and what to tell the user if that fails. */
 function unfinished({ stop, text }: Reply): { nudge: string; end: TurnEnd } | undefined {

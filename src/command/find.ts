@@ -8,7 +8,7 @@ export function findCommand(commands: Command[], name: string): Command | undefi
 }
 
 /** Slips between two words: a letter added, dropped or changed, or two swapped. */
-export function typoDistance(a: string, b: string): number {
+function typoDistance(a: string, b: string): number {
   const rows = [Array.from({ length: b.length + 1 }, (_, j) => j)];
   const at = (i: number, j: number): number => rows[i]?.[j] ?? Number.POSITIVE_INFINITY;
   for (let i = 1; i <= a.length; i++) {

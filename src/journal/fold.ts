@@ -5,8 +5,6 @@ import { foldTurn } from './fold-turn.ts';
 import { hostsIn } from './hosts.ts';
 import { addUsage } from './usage.ts';
 
-export type { CommandRun, Conversation, Turn } from './conversation.ts';
-
 const TITLE_LENGTH = 60;
 
 function titleFrom(text: string): string {

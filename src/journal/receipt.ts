@@ -1,5 +1,5 @@
+import type { CommandRun, Conversation } from './conversation.ts';
 import type { FileChange, Outcome } from './events.ts';
-import type { CommandRun, Conversation } from './fold.ts';
 import { filesOf } from './fold-turn.ts';
 import type { Usage } from './messages.ts';
 

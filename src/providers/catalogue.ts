@@ -13,7 +13,7 @@ export type ModelFacts = {
   thinkingBudget?: boolean;
 };
 
-export async function catalogueOf(provider: Provider): Promise<Record<string, ModelFacts>> {
+async function catalogueOf(provider: Provider): Promise<Record<string, ModelFacts>> {
   if (!presetOf(provider).variable) return {};
   const { models } = (await import('./catalogue.json')).default;
   return (models as Record<string, Record<string, ModelFacts>>)[provider] ?? {};

@@ -23,7 +23,9 @@ function replayEnd({ workspace }: CommandContext, { conversation }: Agent, stage
   const starts = end.flatMap(({ type }, index) => (type === 'turn.started' ? index : [])).slice(-REPLAYED.turns);
   const earlier = (conversation.turn?.number ?? 0) > starts.length ? ' · /export shows the earlier part' : '';
   stage.say(style.dim(`Resumed ${conversation.id} · ${inertLine(conversation.title)}${earlier}`));
-  stage.view.replay(end.slice(starts[0]));
+  // A saved approval is about to be asked again.
+  const asked = conversation.approval ? end.findLastIndex(({ type }) => type === 'approval.requested') : -1;
+  stage.view.replay(end.slice(starts[0], asked < 0 ? undefined : asked));
 }
 
 /** A new conversation keeps the mode and the chosen model of the one before; a stored one keeps only auto mode. */

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { basename, join, relative } from 'node:path';
 import { isInside } from '../host/paths.ts';
+import type { Conversation } from '../journal/conversation.ts';
 import type { Mode } from '../journal/events.ts';
-import type { Conversation } from '../journal/fold.ts';
 import { formatCost, formatTokens } from '../terminal/format.ts';
 import { inertLine } from '../terminal/inert.ts';
 import { style } from '../terminal/style.ts';

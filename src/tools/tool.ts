@@ -4,8 +4,8 @@ import { UserError } from '../host/errors.ts';
 import type { Workspace } from '../host/paths.ts';
 import type { Settings } from '../host/settings-schema.ts';
 import type { Shell } from '../host/shell.ts';
+import type { Conversation } from '../journal/conversation.ts';
 import type { Mode, ToolResult } from '../journal/events.ts';
-import type { Conversation } from '../journal/fold.ts';
 import type { ToolSpec } from '../journal/messages.ts';
 import type { Effect, Need } from '../policy/effects.ts';
 

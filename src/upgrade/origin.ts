@@ -17,7 +17,7 @@ export type Offer = { origin: Origin; url: string; current: string; latest: stri
 export const PACKAGE_ROOT = dirname(import.meta.dirname);
 export const TRANSPORTS = { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh' };
 
-export async function findOrigin(): Promise<Origin> {
+async function findOrigin(): Promise<Origin> {
   if (existsSync(join(PACKAGE_ROOT, '.git'))) return { kind: 'checkout' };
   const recorded = await readJsonFile(join(PACKAGE_ROOT, 'dist', 'origin.json'));
   if (recorded) return recorded as Origin;

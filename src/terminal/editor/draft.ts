@@ -11,7 +11,7 @@ export const lineStart: Place = ({ text, caret }) => (caret === 0 ? 0 : text.las
 export const lineEnd: Place = ({ text, caret }) => `${text}\n`.indexOf('\n', caret);
 
 /** The first place at or after the caret. An edit can join the characters on its two sides into one. */
-export const wholeCharacter: Place = (draft) => {
+const wholeCharacter: Place = (draft) => {
   let at = lineStart(draft);
   for (const grapheme of graphemes(draft.text.slice(at, lineEnd(draft)))) if (at < draft.caret) at += grapheme.length;
   return at;

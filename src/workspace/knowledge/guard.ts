@@ -10,7 +10,7 @@ import { isTrusted, type TrustItem } from '../../host/trust.ts';
 import { placeOf, withSlashes } from '../../policy/places.ts';
 import { denyingRule } from '../../policy/rules.ts';
 
-export const LARGEST_FILE = 256_000;
+const LARGEST_FILE = 256_000;
 
 /** `real` is where `from` leads. `mayLeave`: the user, not the project, chose a file outside the project. */
 export type Reach = { from: string; real: string; mayLeave: boolean };

@@ -12,7 +12,7 @@ function leadsToFolder(path: string): boolean {
 }
 
 /** Sorted by name, without what tools keep for themselves. A link to a folder counts as a folder. */
-export function entriesOf(folder: string): Entry[] {
+function entriesOf(folder: string): Entry[] {
   return readdirSync(folder, { withFileTypes: true })
     .filter(({ name }) => name !== '.git' && name !== 'node_modules')
     .map((entry) => {

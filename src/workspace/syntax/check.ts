@@ -6,7 +6,7 @@ const LARGEST_TEXT = 2 ** 20;
 const WIDEST_LINE = 160;
 
 /** The first syntax error, if the file's language is known. Each checker loads when its language first comes up. */
-export async function firstProblem(path: string, text: string): Promise<Problem | undefined> {
+async function firstProblem(path: string, text: string): Promise<Problem | undefined> {
   const language = languageOf(path);
   if (!language || language === 'markdown' || text.length > LARGEST_TEXT) return undefined;
   try {
