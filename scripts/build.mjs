@@ -59,7 +59,9 @@ for (const { name, factory } of modules) {
   if (factory.length > LARGEST_PACKED) writeFileSync(join(dist, name), `module.exports=${factory}`);
   else packed.push(`"./${name}":${factory}`);
 }
-const pack = `({${packed.join(',\n')}})`;
+// Pure ASCII is read three times as fast. esbuild has escaped everything but regular expressions.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+const pack = `({${packed.join(',\n')}})`.replace(/[^\0-\x7f]/g, escaped);
 writeFileSync(join(dist, 'pack.js'), pack);
 
 const PACK_ID = JSON.stringify(createHash('sha256').update(pack).digest('hex').slice(0, 12));

@@ -38,7 +38,7 @@ if (ENTRY === 'main' && isIdleTick(process.argv.slice(2))) process.exit(0);
 const cache = cachePath();
 const cachedData = attempt(() => readFileSync(cache));
 const pack = join(__dirname, 'pack.js');
-const script = new Script(readFileSync(pack, 'utf8'), { filename: pack, cachedData });
+const script = new Script(readFileSync(pack, 'latin1'), { filename: pack, cachedData });
 const packed = script.runInThisContext() as Record<string, Factory>;
 
 function saveCache(): void {
