@@ -42,27 +42,26 @@ export const resume = (context) =>
 const twoTurns = (agent, server) =>
   withoutState(agent, async () => {
     const turn = async (n, argv) => {
-      const { wallMs } = await runScript({ agent, server }, [`echo ${n} > ${SCRATCH_FILE}`], { argv });
+      const run = await runScript({ agent, server }, [`echo ${n} > ${SCRATCH_FILE}`], { argv });
       const events = linesOf(agent, onlyId(agent)).map((line) => JSON.parse(line));
       const saved = events.find((event) => event.type === 'checkpoint.saved' && event.turn === n);
       if (!saved?.files.some(({ path }) => path === SCRATCH_FILE)) throw new Error(`turn ${n} has no checkpoint`);
-      return wallMs;
+      return run;
     };
     const [first, later] = [await turn(1), await turn(2, resumeOf(agent))];
     const reading = await runScript({ agent, server }, ['pwd'], { argv: resumeOf(agent) });
-    return { first, later, reading: reading.wallMs };
+    return { first, later, reading };
   });
 
 // The model answers at once, so none of the work hides behind its thinking time.
 export async function checkpoint({ agent, server, agentIn }) {
   const small = await twoTurns(agent, server);
   const large = await twoTurns(agentIn(MANY_FILES), server);
-  return {
-    'first turn, 20 files, ms': small.first,
-    'first turn, added by 50,000 files, ms': large.first - small.first,
-    'later turn, 20 files, ms': small.later,
-    'later turn, added by 50,000 files, ms': large.later - small.later,
-    // It takes no checkpoint, so this much of the two figures above is not the checkpoint's.
-    'reading turn, added by 50,000 files, ms': large.reading - small.reading,
-  };
+  // The reading turn takes no checkpoint, so what the files add to it is not the checkpoint's doing.
+  const rowsOf = (turn) => [
+    [`${turn} turn, 20 files, ms`, small[turn].wallMs],
+    [`${turn} turn, added by 50,000 files, ms`, large[turn].wallMs - small[turn].wallMs],
+    [`${turn} turn, CPU added by 50,000 files, ms`, large[turn].cpuMs - small[turn].cpuMs],
+  ];
+  return Object.fromEntries(Object.keys(small).flatMap(rowsOf));
 }
