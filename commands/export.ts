@@ -6,32 +6,28 @@ import { displayPath } from '../src/host/paths.ts';
 import type { JournalEvent } from '../src/journal/events.ts';
 import { readJournal } from '../src/journal/read.ts';
 import { conversationFolder, journalPath } from '../src/journal/store.ts';
+import { fenced } from '../src/terminal/fenced.ts';
 import { inert, inertLine, inertOutput } from '../src/terminal/inert.ts';
 
-/** The fence is longer than any inside, so that output stays output. */
-function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, ticks) => Math.max(most, ticks.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${inertOutput(text).trimEnd()}\n${fence}`;
-}
+const block = (text: string, language = ''): string => fenced(inertOutput(text), language);
 
 function section(event: JournalEvent): string {
   switch (event.type) {
     case 'user.message':
-      return `## You\n\n${event.text}${event.attached ? `\n\n${fenced(event.attached)}` : ''}\n\n## devstation`;
+      return `## You\n\n${event.text}${event.attached ? `\n\n${block(event.attached)}` : ''}\n\n## devstation`;
     case 'assistant.message':
       return event.text.trim();
     case 'tool.finished': {
       if (event.plan)
         return event.plan.map(({ text, status }) => `- [${status === 'done' ? 'x' : ' '}] ${text}`).join('\n');
       const diff = event.changes?.map((change) => change.diff ?? '').join('\n');
-      return fenced(`${event.tool} ${event.subject}\n${diff || event.text}`, diff ? 'diff' : '');
+      return block(`${event.tool} ${event.subject}\n${diff || event.text}`, diff ? 'diff' : '');
     }
     case 'user.command':
     case 'check.finished':
-      return fenced(`$ ${event.command}\n${event.output}`);
+      return block(`$ ${event.command}\n${event.output}`);
     case 'history.compacted':
-      return `*The messages above were compacted to:*\n\n${fenced(event.text)}`;
+      return `*The messages above were compacted to:*\n\n${block(event.text)}`;
     case 'history.rewound':
       return `*Rewound to the start of turn ${event.turn}.*`;
     case 'turn.ended':

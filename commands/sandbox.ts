@@ -8,6 +8,7 @@ import { findSandbox, type LiveSandbox, liveSandboxes } from '../src/environment
 import { checkName, environmentNames } from '../src/environments/store.ts';
 import { describeError, UserError } from '../src/host/errors.ts';
 import { FOR_THE_MODEL } from '../src/host/sandbox/guards.ts';
+import { shellQuote } from '../src/host/shell-quote.ts';
 import { formatDuration } from '../src/terminal/format.ts';
 import { inertLine } from '../src/terminal/inert.ts';
 import { style } from '../src/terminal/style.ts';
@@ -70,7 +71,7 @@ function splitName(words: string[]): { name?: string; command: string[] } {
   return hasName ? { name: words[0], command: words.slice(1) } : { command: words };
 }
 
-const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : shellQuote(word));
 
 async function exec({ args, workspace, signal }: CommandContext): Promise<undefined> {
   const { name, command } = splitName(args.slice(1));

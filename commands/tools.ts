@@ -5,6 +5,7 @@ import { modeFromFlags } from '../src/command/agent-options.ts';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import type { Workspace } from '../src/host/paths.ts';
 import type { SandboxState } from '../src/host/sandbox/sandbox.ts';
+import { shellQuote } from '../src/host/shell-quote.ts';
 import type { Effect, Verdict } from '../src/policy/effects.ts';
 import { NEED_WORDS } from '../src/policy/judge.ts';
 import { inertLine } from '../src/terminal/inert.ts';
@@ -97,8 +98,7 @@ async function listTools(circumstances: Circumstances, sandbox: SandboxState): P
 
 /** One argument is a command line as typed. Several have lost their quotes to the user's shell, and get them back. */
 function commandLine(args: string[]): string {
-  const quoted = (word: string): string =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word));
   return args.length === 1 ? (args[0] as string) : args.map(quoted).join(' ');
 }
 

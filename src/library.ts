@@ -1,4 +1,5 @@
 // devstation as a library. The terminal front ends open their conversations the same way, through `openLive`.
+
 import { EventEmitter, on } from 'node:events';
 import type { Approver } from './agent/agent.ts';
 import { savedAt } from './agent/gate.ts';
@@ -8,6 +9,7 @@ import { type LiveAgent, openLive } from './control/live.ts';
 import { isMessage } from './control/message.ts';
 import { UserError } from './host/errors.ts';
 import { findWorkspace } from './host/paths.ts';
+import { LONGEST_TIMER_MS } from './host/waiting.ts';
 import type { AgentEvent, ApprovalAnswer, ApprovalRequest, Mode } from './journal/events.ts';
 import type { Receipt } from './journal/receipt.ts';
 import { resolveId } from './journal/store.ts';
@@ -58,7 +60,6 @@ export type Conversation = {
 type Running = { stop: AbortController; isIterated: boolean; receipt: Promise<unknown> };
 
 const MODES = [undefined, 'normal', 'auto', 'plan'];
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function flagsOf({ model, effort, budget, maxSteps, check, sandbox }: ConversationOptions): Flags {
   const limits = { budget: budget?.toString(), 'max-steps': maxSteps?.toString() };

@@ -1,8 +1,10 @@
 // Our tool calls in the protocol's terms.
+
 import { resolve } from 'node:path';
 import type { ToolCall, ToolCallContent, ToolKind } from '@agentclientprotocol/sdk';
 import type { Workspace } from '../host/paths.ts';
 import type { ToolResult } from '../journal/events.ts';
+import { fenced } from '../terminal/fenced.ts';
 
 export type NamedCall = { callId: string; tool: string; subject: string };
 
@@ -19,13 +21,6 @@ const KINDS = new Map<string, ToolKind>([
 ]);
 
 export const textContent = (text: string): ToolCallContent => ({ type: 'content', content: { type: 'text', text } });
-
-/** Editors render Markdown, and output must stay text there. */
-export function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
 
 /** One for each hunk: the journal keeps no whole files. */
 export function diffsOf(path: string, hunks: string): ToolCallContent[] {

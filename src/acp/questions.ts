@@ -1,13 +1,15 @@
 // The protocol has one kind of question, the permission request. Approvals and confirmations both use it.
+
 import { resolve } from 'node:path';
 import { type AgentContext, methods, type PermissionOption, type ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { UserError } from '../host/errors.ts';
 import type { Workspace } from '../host/paths.ts';
 import type { ApprovalAnswer, ApprovalRequest } from '../journal/events.ts';
 import { randomId } from '../journal/store.ts';
+import { fenced } from '../terminal/fenced.ts';
 import { revealed } from '../terminal/inert.ts';
 import type { Questions } from '../terminal/questions.ts';
-import { diffsOf, fenced, textContent } from './calls.ts';
+import { diffsOf, textContent } from './calls.ts';
 
 export type Editor = { client: AgentContext; sessionId: string };
 

@@ -1,4 +1,5 @@
 // One conversation, opened as every front end opens it, with an editor in the place of the terminal.
+
 import * as acp from '@agentclientprotocol/sdk';
 import { agentOptions } from '../command/agent-options.ts';
 import type { CommandContext, Session } from '../command/command.ts';
@@ -7,9 +8,9 @@ import { describeError, UserError } from '../host/errors.ts';
 import type { Mode } from '../journal/events.ts';
 import { readEvents } from '../journal/read.ts';
 import { journalPath } from '../journal/store.ts';
+import { fenced } from '../terminal/fenced.ts';
 import { unstyled } from '../terminal/style.ts';
 import { parseDefinition } from '../workspace/mcp-definition.ts';
-import { fenced } from './calls.ts';
 import { inputOf } from './prompt.ts';
 import { askEditor, editorQuestions } from './questions.ts';
 import { availableCommands, runSlashCommand } from './slash.ts';

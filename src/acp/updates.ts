@@ -1,10 +1,12 @@
 // Events as session updates. A stored conversation is replayed through the same code as a live one.
+
 import type { PlanEntry, SessionUpdate, ToolCall } from '@agentclientprotocol/sdk';
 import type { Agent } from '../agent/agent.ts';
 import { argumentsOf } from '../agent/arguments.ts';
 import type { AgentEvent, JournalEvent, PlanItem, ToolResult } from '../journal/events.ts';
 import type { ToolCall as ModelCall } from '../journal/messages.ts';
-import { contentOf, describeCall, fenced, type NamedCall, textContent } from './calls.ts';
+import { fenced } from '../terminal/fenced.ts';
+import { contentOf, describeCall, type NamedCall, textContent } from './calls.ts';
 
 export type Reporter = {
   push(event: AgentEvent): void;

@@ -1,10 +1,11 @@
 // A program that we talk to over its stdin and stdout. It and whatever it started end with us, even if we are killed.
+
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import spawn from 'cross-spawn';
 import { errorCode } from './errors.ts';
 import { maskSecrets } from './secrets.ts';
-import { deferred, settlesWithin } from './shell/job.ts';
 import { createReaper } from './shell/reaper.ts';
+import { deferred, settlesWithin } from './waiting.ts';
 
 export type Companion = {
   child: ChildProcessWithoutNullStreams;

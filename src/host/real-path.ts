@@ -1,6 +1,7 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, parse, resolve, sep } from 'node:path';
+import { attempt } from './attempt.ts';
 
 const MOST_LINKS = 40;
 const LONGEST_PATH = 32_768;
@@ -27,12 +28,4 @@ export function realPath(cwd: string, path: string): string {
   }
 
   return follow(cwd, expanded);
-}
-
-function attempt(lookUp: () => string): string | undefined {
-  try {
-    return lookUp();
-  } catch {
-    return undefined;
-  }
 }

@@ -4,11 +4,12 @@ import type { GuardedPaths, Profile } from './sandbox/rules.ts';
 import { createSandbox, type SandboxState } from './sandbox/sandbox.ts';
 import { PIPES_INSIDE } from './sandbox/supervisor.ts';
 import { type Capture, createCapture } from './shell/capture.ts';
-import { type Job, settlesWithin, stopJob } from './shell/job.ts';
+import { type Job, stopJob } from './shell/job.ts';
 import { createLogs } from './shell/logs.ts';
 import { createPipes } from './shell/pipes.ts';
 import { createScratch } from './shell/scratch.ts';
 import { createSpawner } from './shell/spawner.ts';
+import { LONGEST_TIMER_MS, settlesWithin } from './waiting.ts';
 
 type Mode = 'normal' | 'auto' | 'plan';
 type Stopped = 'timeout' | 'interrupted';
@@ -68,7 +69,6 @@ export type Shell = {
 };
 
 const BACKGROUND_START_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const SWITCHED_OFF: SandboxState = {
   active: false,
   reason: 'it is switched off',

@@ -1,7 +1,9 @@
 // Sends one streaming request and hands over its events.
+
 import { APIError } from 'openai/core/error';
 import { errorCode } from '../host/errors.ts';
 import { describeNetworkError, type HttpResponse, httpFetch } from '../host/http.ts';
+import { LONGEST_TIMER_MS } from '../host/waiting.ts';
 import { headersFor } from './address.ts';
 import type { Exchange } from './endpoint.ts';
 import { eventsIn } from './events-in.ts';
@@ -17,7 +19,6 @@ export type StreamRequest<Event> = {
 
 // Usage may follow the end of the reply, but a server that then holds the stream open must not hold us.
 const AFTER_END_MS = 3000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Resolves once the adapter has set `draft.stop` and the stream has ended. */
 export async function streamEvents<Event>(exchange: Exchange, request: StreamRequest<Event>): Promise<void> {

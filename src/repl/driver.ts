@@ -5,6 +5,7 @@ import { modeFromFlags } from '../command/agent-options.ts';
 import type { CommandContext, Flags, Session } from '../command/command.ts';
 import type { Workspace } from '../host/paths.ts';
 import { maskSecrets } from '../host/secrets.ts';
+import { deferred } from '../host/waiting.ts';
 import type { AgentEvent, Mode, UserInput } from '../journal/events.ts';
 import { inert } from '../terminal/inert.ts';
 import type { Waiting } from './footer.ts';
@@ -74,8 +75,8 @@ const work = () => import('./work.ts');
 
 export function createDriver(context: CommandContext, start: Start, { stage, changed, giveBack }: Front): Driver {
   const jobs = createJobs(stage.complain, changed);
-  const [left, leave] = deferred();
-  const [opened, markOpened] = deferred();
+  const { promise: left, resolve: leave } = deferred<void>();
+  const { promise: opened, resolve: markOpened } = deferred<void>();
   let agent: Agent | undefined;
   let firstMode = modeFromFlags(context.flags);
   /** Undefined between turns. Holds the messages that the running turn has not taken yet. */
@@ -220,12 +221,4 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
       (await work()).sayHowToResume(context, agent, stage);
     },
   };
-}
-
-function deferred(): [Promise<void>, () => void] {
-  let settle = (): void => {};
-  const promise = new Promise<void>((resolve) => {
-    settle = resolve;
-  });
-  return [promise, settle];
 }

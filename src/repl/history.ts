@@ -1,6 +1,9 @@
 // What was sent at the prompt, kept between runs: one JSON string a line, oldest first.
+// History is a convenience, so neither a damaged line nor a read-only home may get in the way of the prompt.
+
 import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../host/attempt.ts';
 import { personalFolder } from '../host/paths.ts';
 import { maskSecrets, SECRET_MASK } from '../host/secrets.ts';
 
@@ -11,15 +14,6 @@ const KEY_SHAPES = /\b(sk-|gsk_|xai-|hf_|gh[pousr]_|github_pat_|glpat-|npm_|xox[
 
 const historyFile = (): string => join(personalFolder(), 'history.jsonl');
 const record = (entry: string): string => `${JSON.stringify(entry)}\n`;
-
-/** History is a convenience, so neither a damaged line nor a read-only home may get in the way of the prompt. */
-function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
 
 export function loadHistory(): string[] {
   const lines = attempt(() => readFileSync(historyFile(), 'utf8').split('\n')) ?? [];

@@ -1,11 +1,12 @@
 // One running agent, and our one session with it.
+
 import { Readable, Writable } from 'node:stream';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import { version } from '../../../package.json';
 import { startCompanion } from '../../host/companion.ts';
 import { describeError, UserError } from '../../host/errors.ts';
-import { settlesWithin } from '../../host/shell/job.ts';
+import { settlesWithin } from '../../host/waiting.ts';
 import { planSwitch } from './modes.ts';
 import type { Program } from './programs.ts';
 

@@ -1,9 +1,11 @@
 // A tool call as the agent reports it, read in our terms. All of it is the agent's own word.
+
 import type { ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk';
 import { hunksOf } from '../../editing/hunks.ts';
 import { clip } from '../../host/clip.ts';
 import { displayPath, type Workspace } from '../../host/paths.ts';
 import { realPath } from '../../host/real-path.ts';
+import { shellQuote } from '../../host/shell-quote.ts';
 import type { ToolResult } from '../../journal/events.ts';
 import type { Effect } from '../../policy/effects.ts';
 import { isPrivateHost } from '../../tools/web/address.ts';
@@ -17,7 +19,7 @@ function field(from: unknown, ...names: string[]): unknown {
   return names.map((name) => (from as Record<string, unknown> | undefined)?.[name]).find((value) => value != null);
 }
 
-const quoted = (word: string): string => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quoted = (word: string): string => (/^[\w./=:-]+$/.test(word) ? word : shellQuote(word));
 
 function commandOf({ kind, rawInput }: ToolCallUpdate): string | undefined {
   const command = kind === 'execute' ? field(rawInput, 'command', 'cmd') : undefined;

@@ -8,9 +8,9 @@ import { describeError } from '../../host/errors.ts';
 import { writeJsonFile } from '../../host/json-file.ts';
 import { isInside } from '../../host/paths.ts';
 import { bashWord } from '../../host/sandbox/supervisor.ts';
-import { deferred } from '../../host/shell/job.ts';
 import { makePipes } from '../../host/shell/pipes.ts';
 import type { RunOptions, Shell } from '../../host/shell.ts';
+import { deferred } from '../../host/waiting.ts';
 import { factsPath, type LiveSandbox, onLines, type Pipes, type Request, sendLine, socketAddress } from './registry.ts';
 
 export type Host = {

@@ -1,10 +1,12 @@
 // A bash that lives as process 1 of a sandbox and forks each command, which is several times quicker than a new
 // sandbox. Commands cannot speak for it: they never hold its sockets, process 1 ignores their signals, and it runs
 // from a file that cannot be read, which makes the kernel refuse to let them trace it or open its memory.
+
 import type { ChildProcess } from 'node:child_process';
 import { basename } from 'node:path';
-import { deferred, type Job, KILLED, type Launch, newMarker, settlesWithin, signalScript } from '../shell/job.ts';
+import { type Job, KILLED, type Launch, newMarker, signalScript } from '../shell/job.ts';
 import type { Pipes } from '../shell/pipes.ts';
+import { deferred, settlesWithin } from '../waiting.ts';
 
 export type Supervisor = {
   readonly alive: boolean;

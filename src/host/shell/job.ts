@@ -1,3 +1,5 @@
+import { settlesWithin } from '../waiting.ts';
+
 export type Launch = {
   command: string;
   input?: string;
@@ -42,22 +44,4 @@ export async function stopJob(job: Job): Promise<void> {
   // Even so: a child that ignores TERM may have its output elsewhere.
   job.signal('KILL');
   await settlesWithin(ended, GRACE_MS);
-}
-
-export function settlesWithin(promise: Promise<unknown>, milliseconds: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, milliseconds, false);
-    void promise.then(() => {
-      clearTimeout(timer);
-      resolve(true);
-    });
-  });
-}
-
-export function deferred<Value>(): { promise: Promise<Value>; resolve(value: Value): void } {
-  let resolve: (value: Value) => void = () => {};
-  const promise = new Promise<Value>((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
 }

@@ -1,11 +1,13 @@
 // Node gives a child sockets for its output, and on Linux `> /dev/stderr` cannot open a socket.
 // So each job writes to a named pipe, which also reaches into a sandbox that is already running.
+
 import { spawnSync } from 'node:child_process';
 import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { join } from 'node:path';
 import { errorCode, UserError } from '../errors.ts';
-import { deferred, type Launch } from './job.ts';
+import { deferred } from '../waiting.ts';
+import type { Launch } from './job.ts';
 import { SYSTEM_PATH } from './programs.ts';
 import type { Scratch } from './scratch.ts';
 

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { deferred, signalScript } from './job.ts';
+import { deferred } from '../waiting.ts';
+import { signalScript } from './job.ts';
 import { SYSTEM_PATH } from './programs.ts';
 
 /** A small process that kills the spawned jobs when its input ends, which also happens when we are killed. */

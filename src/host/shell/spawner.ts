@@ -1,4 +1,5 @@
 // One new process for each command: outside the sandbox, and under Seatbelt.
+
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
@@ -6,7 +7,8 @@ import { constants } from 'node:os';
 import { join } from 'node:path';
 import { errorCode, UserError } from '../errors.ts';
 import type { Workspace } from '../paths.ts';
-import { type Job, type Launch, newMarker, settlesWithin } from './job.ts';
+import { settlesWithin } from '../waiting.ts';
+import { type Job, type Launch, newMarker } from './job.ts';
 import type { Pipes } from './pipes.ts';
 import { commandEnvironment, findBash, withoutNulFiles } from './programs.ts';
 import { createReaper } from './reaper.ts';

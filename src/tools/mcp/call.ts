@@ -1,5 +1,5 @@
 import { describeError, UserError } from '../../host/errors.ts';
-import { settlesWithin } from '../../host/shell/job.ts';
+import { settlesWithin } from '../../host/waiting.ts';
 import type { Effect } from '../../policy/effects.ts';
 import type { PreparedCall, ToolContext } from '../tool.ts';
 import type { McpTool } from './catalogue.ts';

@@ -1,4 +1,5 @@
 // One live connection. This file and those that it imports hold all of the MCP library, and load on first use.
+
 import {
   type CallToolResult,
   Client,
@@ -13,7 +14,7 @@ import {
 import * as v from 'valibot';
 import { version } from '../../../package.json';
 import { describeError, errorCode, UserError } from '../../host/errors.ts';
-import { settlesWithin } from '../../host/shell/job.ts';
+import { settlesWithin } from '../../host/waiting.ts';
 import type { Definition, RemoteServer } from '../../workspace/mcp-definition.ts';
 import type { RunContext } from '../tool.ts';
 import type { McpTool } from './catalogue.ts';

@@ -1,11 +1,12 @@
 // The authorization code flow with PKCE, answered on a loopback port.
+
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { auth, extractWWWAuthenticateParams, type FetchLike } from '@modelcontextprotocol/client';
 import { describeError, UserError } from '../../host/errors.ts';
-import { deferred } from '../../host/shell/job.ts';
+import { deferred } from '../../host/waiting.ts';
 import type { RemoteServer } from '../../workspace/mcp-definition.ts';
 import { fetchOverHttp } from './fetch.ts';
 import { oauthClient } from './oauth.ts';

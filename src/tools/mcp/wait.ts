@@ -1,7 +1,5 @@
-import { deferred, settlesWithin } from '../../host/shell/job.ts';
+import { deferred, LONGEST_TIMER_MS, settlesWithin } from '../../host/waiting.ts';
 import type { Server } from './server.ts';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Starts the servers, and waits until each is ready or has failed, the time is up, or the user stops it. */
 export async function awaitServers(servers: Server[], signal: AbortSignal, ms = LONGEST_TIMER_MS): Promise<void> {

@@ -1,4 +1,5 @@
 // Fills a skill's text in. It is read once, so nothing that an argument or a command's output holds acts as syntax.
+import { inSingleQuotes } from '../../host/shell-quote.ts';
 import { splitAtFences } from '../knowledge/fences.ts';
 import type { Definition } from './skill.ts';
 
@@ -13,8 +14,6 @@ const INLINE_COMMAND = /(?<=^|\s)!`([^`\n]+)`/;
 /** Split as a shell would, except that a lone quote, as in `don't`, is a letter. */
 const wordsOf = (task: string): string[] =>
   [...task.matchAll(/"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
-
-const inSingleQuotes = (text: string): string => text.replaceAll("'", "'\\''");
 
 /** A value as it must be written after `before` in a command, to stay text. */
 function quoted(before: string, whole: string, words: string[]): string {
