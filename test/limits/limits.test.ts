@@ -1,30 +1,14 @@
-// The cheap rows of docs/limits.md, each crossed with a small heap. The test's own timeout catches a hang.
+// The cheap rows of docs/limits.md, each crossed with a small heap.
 import { truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { catalogueOf } from '../../src/tools/mcp/catalogue.ts';
 import { namedPaths } from '../../src/tools/mcp/named-paths.ts';
 import { edit, read, resultsOf, search } from '../support/calls.mjs';
-import { createProject } from '../support/project.mjs';
+import { CRASH, cappedProject, MB, many, nested } from './capped.mjs';
 
-const MB = 2 ** 20;
-const CAPPED = { git: false, env: { NODE_OPTIONS: '--max-old-space-size=96' } };
-const CRASH = /^\s+at .*:\d+|call stack|out of memory|"internal"/m;
-
-const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
 const servers = (count) =>
   JSON.stringify({ mcpServers: Object.fromEntries(many(count, (n) => [`s${n}`, { command: 'true' }])) });
 const skill = (body) => ({ '../home/.devstation/skills/big/SKILL.md': `---\ndescription: Big\n---\n${body}` });
-
-/** A number stands for a sparse file of that size, which starts as text. */
-async function projectWith(files) {
-  const project = await createProject(CAPPED);
-  for (const [path, content] of Object.entries(files)) {
-    project.write(path, typeof content === 'number' ? 'text\n'.repeat(20_000) : content);
-    if (typeof content === 'number') truncateSync(project.path(path), content);
-  }
-  return project;
-}
 
 const RUN = ['run', 'hi', '--output', 'human'];
 const CONFIG = '.devstation/config.json';
@@ -45,7 +29,7 @@ test.each([
   ['the length of a goal', {}, ['schedule', 'add', 'x'.repeat(100_001), '--name', 'a', '--at', '9am'], '100,000'],
   ['the number of tries', {}, [...RUN, '--tries', '17', '--check', 'true'], '16'],
 ])('past %s, the limit is named', async (_, files, args, named) => {
-  const project = await projectWith(files);
+  const project = await cappedProject(files);
   project.server.load([{ text: 'Done.' }]);
   const { stdout, stderr, signal } = await project.cli(args);
   expect(signal).toBe(null);
@@ -55,7 +39,7 @@ test.each([
 
 test('past the limit of a tool, the model is told and the turn goes on', async () => {
   const png = Buffer.from('89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489', 'hex');
-  const project = await projectWith({ 'big.txt': 65 * MB, 'big.png': png, 'hits.txt': 'hit\n'.repeat(100_000) });
+  const project = await cappedProject({ 'big.txt': 65 * MB, 'big.png': png, 'hits.txt': 'hit\n'.repeat(100_000) });
   truncateSync(project.path('big.png'), 2000 * MB);
   const rows = [
     [edit('big.txt', 'a', 'b'), '64 MB'],
