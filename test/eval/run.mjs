@@ -1,4 +1,4 @@
-// `npm run eval`: small coding tasks for a real model. See docs/eval.md.
+// `npm run eval`: small coding tasks for a real model. See docs/benchmarks.md.
 import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';

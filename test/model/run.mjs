@@ -1,4 +1,4 @@
-// `npm run test:model`: a real model, on real servers, tries to fix a failing test. See docs/real-model.md.
+// `npm run test:model`: a real model, on real servers, tries to fix a failing test. See docs/benchmarks.md.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { isolate } from '../bench/isolate.mjs';

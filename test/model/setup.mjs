@@ -19,7 +19,7 @@ function run(command, ...args) {
   try {
     execFileSync(command, args, { cwd: CACHE, stdio: ['ignore', 2, 2] });
   } catch (error) {
-    if (error.code === 'ENOENT') fail(`${command} is not on the PATH. docs/real-model.md lists what is needed.`);
+    if (error.code === 'ENOENT') fail(`${command} is not on the PATH. docs/benchmarks.md lists what is needed.`);
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 const MB = 2 ** 20;
 
-/** docs/undo.md states each of these. */
+/** docs/limits.md states each of these. */
 export const LIMITS = {
   /** A file that a command changes. */
   fileBytes: 16 * MB,
