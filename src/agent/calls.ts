@@ -14,9 +14,11 @@ import { type Runtime, TurnEnd } from './runtime.ts';
 import { outputLimitOf } from './size.ts';
 
 const MOST_AT_ONCE = 8;
+const ASK_AGAIN = "Not run: it turned out to need the user's approval. Make the call again to ask.";
 
 type Admitted = AllowedCall & { prepared: PreparedCall };
-type Finished = { call: ToolCall; subject: string; result: ToolResult; couldChange?: boolean };
+/** `ending` is set when the user stopped the turn at a question that the running call raised. */
+type Finished = { call: ToolCall; subject: string; result: ToolResult; couldChange?: boolean; ending?: TurnEnd };
 
 const failure = (error: unknown): ToolResult => ({ text: describeError(error).message, isError: true });
 
@@ -51,19 +53,27 @@ async function execute(runtime: Runtime, allowed: Admitted, signal: AbortSignal)
   const paths = prepared.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []));
   const writes = paths.length > 0 ? paths : undefined;
   runtime.record({ type: 'tool.started', callId: call.id, tool: call.name, subject: prepared.subject, writes });
-  const authorize = async (subject: string, effects: Effect[]): Promise<void> =>
-    void (await runtime.gate({ callId: call.id, tool: call.name, subject, effects }, signal));
+  let ending: TurnEnd | undefined;
+  async function authorize(subject: string, effects: Effect[]): Promise<void> {
+    await runtime.gate({ callId: call.id, tool: call.name, subject, effects }, signal).catch((error) => {
+      if (!(error instanceof TurnEnd)) throw error;
+      // A call that has started is never taken up again, so the run cannot be saved here. A new call can be.
+      if (error.outcome === 'needs-approval') throw new UserError(error.code, ASK_AGAIN);
+      ending = error;
+      throw error;
+    });
+  }
   const onOutput = (text: string): void => runtime.emit({ type: 'tool.output', callId: call.id, text });
   const result = await prepared
     .run({ signal, mode: runtime.conversation.mode, needs: verdict.needs, onOutput, authorize })
-    .catch((error) => failure(signal.aborted ? new UserError('interrupted', 'Stopped by the user.') : error));
+    .catch((error) => failure(signal.aborted || ending ? new UserError('interrupted', 'Stopped by the user.') : error));
   // Tools keep to the limit themselves; this catches one that does not.
   let text = clip(result.text, 2 * outputLimitOf(runtime.model));
   for (const extension of runtime.extensions) {
     const more = await extension.afterTool?.(allowed, result, signal).catch((error) => failure(error).text);
     if (more) text += `\n\n${more}`;
   }
-  return { call, subject: prepared.subject, result: { ...result, text }, couldChange: verdict.risk !== 'read' };
+  return { call, subject: prepared.subject, result: { ...result, text }, couldChange: verdict.risk !== 'read', ending };
 }
 
 function finish(runtime: Runtime, { call, subject, result }: Finished): void {
@@ -82,12 +92,15 @@ export async function runOwnCall(runtime: Runtime, call: ToolCall, signal: Abort
 export async function runPendingCalls(runtime: Runtime, repeats: RepeatGuard, signal: AbortSignal): Promise<void> {
   const running: Promise<Finished>[] = [];
   async function settle(): Promise<void> {
+    let ending: TurnEnd | undefined;
     for (const next of running.splice(0)) {
       const finished = await next;
       const warning = repeats.count(finished.call, finished.result, finished.couldChange ?? false);
       if (warning) finished.result.text += `\n\n${warning}`;
       finish(runtime, finished);
+      ending ??= finished.ending;
     }
+    if (ending) throw ending;
   }
 
   try {

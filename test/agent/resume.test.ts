@@ -1,6 +1,8 @@
 import { appendFileSync, existsSync, readdirSync, truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createProject } from '../support/project.mjs';
+import { openTerminal } from '../support/terminal.mjs';
+import { startSite } from '../web/support.mjs';
 
 const THREE_CALLS = {
   reasoning: 'Three things.',
@@ -11,9 +13,9 @@ const THREE_CALLS = {
   ],
 };
 
-async function startAndWait(project) {
+async function startAndWait(project, ...flags) {
   project.server.load([THREE_CALLS, { text: 'Done.' }]);
-  const running = project.start(['run', 'Do three things', '-y']);
+  const running = project.start(['run', 'Do three things', '-y', ...flags]);
   await expect.poll(() => existsSync(project.path('ready'))).toBe(true);
   return running;
 }
@@ -52,18 +54,35 @@ test('Ctrl-C gives a receipt and exit 130, and resume takes a note', async () =>
   expect(project.server.requests.at(-1).body.messages.at(-1).content).toBe('skip the rest');
 });
 
+test('after Ctrl-C, human output says how to go on', async () => {
+  const project = await createProject();
+  const { child, done } = await startAndWait(project, '--output', 'human');
+  child.kill('SIGINT');
+  expect((await done).stderr).toContain(`devstation resume ${project.ids()[0]}`);
+});
+
 test('Ctrl-C in the middle of a reply keeps its text', async () => {
   const project = await createProject({ script: [{ text: 'First words. Never sent.', chunk: 12, hangAfter: 1 }] });
-  const { child, done, output } = project.start(['run', 'Talk', '--output', 'human']);
-  await expect.poll(() => project.server.requests.length).toBe(1);
-  await new Promise((resolve) => setTimeout(resolve, 500));
-  child.kill('SIGINT');
-  expect((await done).code).toBe(130);
-  expect(output.stderr).toContain(`devstation resume ${project.ids()[0]}`);
+  const terminal = openTerminal(project, ['Talk']);
+  await terminal.shows('First words.');
+  terminal.press('ctrl+c');
+  await terminal.shows('Interrupted');
   expect(project.events().find(({ type }) => type === 'assistant.message')).toMatchObject({
     text: 'First words.',
     stop: 'interrupted',
   });
+});
+
+test('backing out of a question that a running call raised stops the turn', async () => {
+  const other = await startSite((_request, response) => response.end('never read'));
+  const site = await startSite((_request, response) => response.writeHead(302, { location: other.url }).end());
+  const project = await createProject({ script: [{ tool: 'web', args: { url: site.url } }, { text: 'Went on.' }] });
+  const terminal = openTerminal(project, ['run', 'Read it']);
+  await terminal.answer(site.url, 'up', 'enter');
+  await terminal.answer(other.url, 'escape');
+  expect((await terminal.done).code).toBe(130);
+  expect(project.server.requests).toHaveLength(1);
+  expect(project.results()).toMatchObject([{ text: 'Stopped by the user.' }]);
 });
 
 test('a conversation has one writer; the other is offered follow or fork', async () => {
