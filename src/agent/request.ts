@@ -1,11 +1,12 @@
 import { errorCode } from '../host/errors.ts';
-import type { Reply } from '../providers/model.ts';
+import type { Reply } from '../journal/events.ts';
 import type { Runtime } from './runtime.ts';
 import { fixedTokens, messagesTokens, requestTokens } from './size.ts';
 
 /** The share of the window at which history shrinks, which leaves room for the reply. */
 const FULL = 0.8;
 const MOST_OVERFLOWS = 3;
+const ASSUMED_WINDOW = 256_000;
 
 function send(runtime: Runtime, signal: AbortSignal): Promise<Reply> {
   const { conversation, model } = runtime;
@@ -24,11 +25,19 @@ function send(runtime: Runtime, signal: AbortSignal): Promise<Reply> {
   );
 }
 
+/** For a server that neither states a window nor refuses. It always has room for what the user asked. */
+function assumedWindow({ turn }: Runtime['conversation']): number {
+  return (
+    ASSUMED_WINDOW +
+    (turn?.requests ?? []).reduce((sum, { text, attached = '' }) => sum + text.length + attached.length, 0)
+  );
+}
+
 /** One reply from the model, after shrinking the history if it would not fit. */
 export async function requestReply(runtime: Runtime, signal: AbortSignal): Promise<Reply> {
-  let window = runtime.model.contextWindow;
+  let window = runtime.model.contextWindow ?? assumedWindow(runtime.conversation);
   for (let overflows = 0; ; overflows++) {
-    if (window && (overflows > 0 || requestTokens(runtime.conversation).total > window * FULL)) {
+    if (overflows > 0 || requestTokens(runtime.conversation).total > window * FULL) {
       const { makeRoom } = await import('./compaction.ts');
       await makeRoom(runtime, window, signal);
     }

@@ -58,7 +58,8 @@ export type ApprovalRequest = {
   scope?: string;
 };
 
-export type ApprovalAnswer = { answer: 'yes' | 'always' | 'no' /** What to do instead. */; feedback?: string };
+/** `feedback` says what to do instead. */
+export type ApprovalAnswer = { answer: 'yes' | 'always' | 'no'; feedback?: string };
 
 export type ModelInUse = {
   provider: string;
@@ -97,6 +98,15 @@ export type Proposal = { tree: string; title: string; body: string };
 
 export type StopReason = 'end' | 'length' | 'refusal' | 'pause' | 'interrupted';
 
+export type Reply = {
+  text: string;
+  reasoning?: string;
+  calls: ToolCall[];
+  replay?: Replay;
+  stop: StopReason;
+  usage: Usage;
+};
+
 export type EventBody =
   | { type: 'conversation.started'; format: number; id: string; forkedFrom?: string }
   /** The fixed prefix of every request. */
@@ -115,15 +125,7 @@ export type EventBody =
   | { type: 'note'; text: string; planning?: boolean; ofRequest?: boolean }
   /** From the program to the user. Not sent. */
   | { type: 'notice'; text: string }
-  | {
-      type: 'assistant.message';
-      text: string;
-      reasoning?: string;
-      calls: ToolCall[];
-      replay?: Replay;
-      stop: StopReason;
-      usage: Usage;
-    }
+  | ({ type: 'assistant.message' } & Reply)
   /** The attempt failed and its streamed text is void. */
   | { type: 'request.retry'; attempt: number; waitMs: number; reason: string }
   | ({ type: 'approval.requested' } & ApprovalRequest)

@@ -1,6 +1,7 @@
 // The conversation in a form that belongs to no provider.
 
-export type Image = { mediaType: string /** Base64. */; data: string };
+/** `data` is base64. */
+export type Image = { mediaType: string; data: string };
 
 export type ToolSpec = { name: string; description: string; parameters: Record<string, unknown> };
 

@@ -71,6 +71,21 @@ test('a history that is already over an unknown window shrinks without looping',
   expect(project.server.requests.length).toBeLessThan(8);
 });
 
+test('with no known window and a server that never refuses, history still shrinks, but a long request is sent', async () => {
+  const project = await createProject({ git: false });
+  const long = (n) => ({
+    shell: `echo ${n}`,
+    text: 'word '.repeat(40_000),
+    chunk: 50_000,
+    usage: { input: n * 70_000 },
+  });
+  const { json } = await project.run(withSummaries([1, 2, 3].map(long).concat({ text: 'Done.' })));
+  expect([json.outcome, countOf(project, 'history.compacted')]).toEqual(['done', 1]);
+
+  project.server.load([{ text: 'Read it.' }]);
+  expect((await project.cli(['run'], { input: 'word '.repeat(400_000) })).json.answer).toBe('Read it.');
+});
+
 test.each([
   ['the fixed prompt', 600, 'Hi', /system text and tools take about \d+ tokens.*window of 600/],
   ['the request', 4000, 'word '.repeat(6000), /request takes about \d+ tokens.*window of 4000/],
