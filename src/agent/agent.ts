@@ -17,9 +17,8 @@ import type { Approver } from './gate.ts';
 import type { Mcp } from './mcp.ts';
 import { createModelChooser } from './model-choice.ts';
 import type { Runtime } from './runtime.ts';
-import { requestTokens } from './size.ts';
-import type { Finish } from './turn.ts';
-import { type Front, runTurn } from './turn.ts';
+import { type Finish, type Front, runTurn } from './turn.ts';
+import { runUserCommand } from './user-command.ts';
 
 export type { Approver } from './gate.ts';
 
@@ -82,10 +81,6 @@ export type Agent = {
   close(): Promise<void>;
 };
 
-const USER_COMMAND_SECONDS = 24 * 3600;
-const USER_OUTPUT = 20_000;
-const USUAL_WINDOW = 32_000;
-
 export async function openAgent(options: AgentOptions): Promise<Agent> {
   const { settings, front, id } = options;
   const journal = id ? openJournal(options.workspace, id) : createJournal(options.workspace);
@@ -100,17 +95,15 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
     for (const listener of listeners) listener(event);
   };
   const record = (body: EventBody): void => emit(journal.record(body));
-  const parts = assemble({ workspace, settings, conversation, record, emit }, options.approver, options.budget);
+  const base = { workspace, settings, conversation, record, emit };
+  const parts = assemble(base, options.approver, options.budget);
   async function setUp(signal: AbortSignal): Promise<void> {
     await parts.environment()?.setUp(signal);
-    await stay?.setUp({ settings, record, emit, shell: parts.shell }, signal);
+    await stay?.setUp({ ...base, shell: parts.shell }, signal);
   }
-  const finish: Finish = async (runtime, signal) =>
-    (await import('./pull-request.ts')).offerPullRequest(
-      runtime,
-      options.openPr ? async () => ({ answer: 'yes' }) : options.approver,
-      signal,
-    );
+  const pullApprover: Approver | undefined = options.openPr ? async () => ({ answer: 'yes' }) : options.approver;
+  const offerPull: Finish = async (runtime, signal) =>
+    (await import('./pull-request.ts')).offerPullRequest(runtime, pullApprover, signal);
   if (options.extension) parts.extensions.unshift(options.extension);
   const chooser = { workspace: options.workspace, settings, conversation, record };
   const models = withEngines(createModelChooser(chooser, options, parts.budget.admit), chooser, options);
@@ -143,13 +136,8 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
       }
       const runtime = await readyRuntime();
       await setUp(signal);
-      await runTurn(
-        runtime,
-        front,
-        input,
-        signal,
-        conversation.worktree?.github && !options.isTry ? finish : undefined,
-      );
+      const finish = conversation.worktree?.github && !options.isTry ? offerPull : undefined;
+      await runTurn(runtime, front, input, signal, finish);
       await models.turnEnded();
       return receiptOf(conversation);
     },
@@ -160,27 +148,13 @@ export async function openAgent(options: AgentOptions): Promise<Agent> {
     engine: () => models.engine()?.typed,
     setEffort: models.setEffort,
     async runUserCommand(command, signal) {
-      const onOutput = (text: string): void => emit({ type: 'tool.output', callId: 'user', text });
       await setUp(signal);
-      const shell = await parts.shell();
-      const run = {
-        mode: conversation.mode,
-        signal,
-        onOutput,
-        timeoutSeconds: USER_COMMAND_SECONDS,
-        outputLimit: USER_OUTPUT,
-      };
-      const { exitCode, output, notes } = await shell.run(command, { ...run, needs: ['outside'] });
-      record({ type: 'user.command', command, exitCode, output: [output, ...notes].join('\n') });
+      await runUserCommand({ ...base, shell: parts.shell }, command, signal);
     },
     async compact(focus, signal) {
       const runtime = await readyRuntime();
       if (runtime.engine) throw ownAffair(runtime.engine.name);
-      if (conversation.pending.length > 0 || !conversation.messages.some(({ role }) => role === 'assistant')) {
-        throw new UserError('usage', 'There is nothing to compact until the model has finished a reply.');
-      }
-      const window = runtime.model.contextWindow ?? Math.max(2 * requestTokens(conversation).total, USUAL_WINDOW);
-      await (await import('./compaction.ts')).summarise(runtime, window, conversation.messages.length, signal, focus);
+      await (await import('./compaction.ts')).compactAll(runtime, focus, signal);
     },
     async describe(patch, signal) {
       const runtime = await readyRuntime().catch(() => undefined);

@@ -1,11 +1,12 @@
 import { UserError } from '../host/errors.ts';
-import type { Model, ModelRequest, Reply, StreamEvent } from '../providers/model.ts';
+import type { Reply } from '../journal/events.ts';
+import type { Model, ModelRequest, StreamEvent } from '../providers/model.ts';
 import { TurnEnd } from './runtime.ts';
 
 /** A reply with less room than this is not worth paying for. */
 const SMALLEST_REPLY = 1024;
 
-export type Spending = { model: Model; request: ModelRequest; size: { total: number; guessed: number } };
+type Spending = { model: Model; request: ModelRequest; size: { total: number; guessed: number } };
 
 /** Every request goes through the budget, those of helpers and summaries too. */
 export type Budget = {
@@ -13,6 +14,12 @@ export type Budget = {
   admit(model: Model): void;
   complete(spending: Spending, signal: AbortSignal, onEvent: (event: StreamEvent) => void): Promise<Reply>;
 };
+
+const longestReply = ({ model, request }: Spending): number => request.maxOutput ?? model.maxOutput;
+
+/** The guessed part counts double, because dense text such as hashes has twice the tokens of the estimate. */
+const ceilingOf = ({ model, size }: Spending, output: number): number =>
+  model.costCeiling(size.total + size.guessed, output) ?? 0;
 
 export function createBudget(limitUsd: number | undefined, spentUsd: number): Budget {
   /** Spent, or set aside for requests under way. */
@@ -29,10 +36,9 @@ export function createBudget(limitUsd: number | undefined, spentUsd: number): Bu
   }
 
   /** The longest reply that the rest of the budget pays for, and the most that the request then costs. */
-  function afford({ model, request, size }: Spending, limit: number): { maxOutput?: number; ceiling: number } {
-    // Dense text such as hashes has twice the tokens of the estimate.
-    const cost = (output: number): number => model.costCeiling(size.total + size.guessed, output) ?? 0;
-    const wanted = request.maxOutput ?? model.maxOutput;
+  function afford(spending: Spending, limit: number): { maxOutput: number; ceiling: number } {
+    const cost = (output: number): number => ceilingOf(spending, output);
+    const wanted = longestReply(spending);
     const left = limit - committed;
     if (cost(wanted) <= left) return { maxOutput: wanted, ceiling: cost(wanted) };
     const maxOutput = Math.floor((wanted * (left - cost(0))) / (cost(wanted) - cost(0)));
@@ -50,8 +56,7 @@ export function createBudget(limitUsd: number | undefined, spentUsd: number): Bu
       if (limitUsd === undefined) return model.complete(request, signal, onEvent);
       admit(model);
       // Other requests mostly give back nearly all that was set aside for them.
-      const most =
-        model.costCeiling(spending.size.total + spending.size.guessed, request.maxOutput ?? model.maxOutput) ?? 0;
+      const most = ceilingOf(spending, longestReply(spending));
       while (underWay.size > 0 && most > limitUsd - committed) await Promise.race(underWay).catch(() => {});
       const { maxOutput, ceiling } = afford(spending, limitUsd);
       committed += ceiling;

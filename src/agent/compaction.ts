@@ -4,9 +4,10 @@ import { errorCode, UserError } from '../host/errors.ts';
 import type { Conversation } from '../journal/conversation.ts';
 import { withoutOutput } from '../journal/fold-history.ts';
 import type { Message } from '../journal/messages.ts';
+import { askAside } from './aside.ts';
 import { PLAN_MODE_ON } from './prompt.ts';
 import type { Runtime } from './runtime.ts';
-import { BYTES_PER_TOKEN, fixedTokens, messagesTokens, messageTokens, textTokens } from './size.ts';
+import { BYTES_PER_TOKEN, fixedTokens, messagesTokens, messageTokens, requestTokens, textTokens } from './size.ts';
 
 // Shares of the room that the system text and tools leave in the window.
 const KEPT = 0.2;
@@ -15,6 +16,8 @@ const SUMMARY = 0.15;
 const ATTACHED = 0.15;
 const LONGEST_SUMMARY = 4000;
 const LISTED_FILES = 200;
+/** A window that nearly every model has. */
+const SAFE_WINDOW = 32_000;
 
 const SUMMARISE = `You write the hand-over for a coding assistant whose older messages are about to be dropped.
 From the transcript, state: what the user asked for and every constraint they set; what was done and decided, and why; \
@@ -70,29 +73,13 @@ async function summaryOf(
   signal: AbortSignal,
   focus?: string,
 ): Promise<string> {
-  const { model, conversation } = runtime;
+  // Room for the model's reasoning too; the text itself is clipped below.
+  const maxOutput = Math.max(limits.output, Math.floor(limits.input / 3));
+  const order = `Write the hand-over now.${focus ? ` Keep above all: ${focus}` : ''}`;
   for (let input = limits.input; ; input /= 2) {
-    const text = `${transcriptOf(messages, Math.floor(input))}\n\nWrite the hand-over now.${focus ? ` Keep above all: ${focus}` : ''}`;
-    const total = textTokens(SUMMARISE + text);
-    const request = {
-      system: SUMMARISE,
-      tools: [],
-      messages: [{ role: 'user', text } as const],
-      cacheKey: conversation.id,
-      // Room for the model's reasoning too; the text itself is clipped below.
-      maxOutput: Math.min(model.maxOutput, Math.max(limits.output, Math.floor(limits.input / 3))),
-    };
+    const text = `${transcriptOf(messages, Math.floor(input))}\n\n${order}`;
     try {
-      runtime.emit({ type: 'request.started' });
-      const reply = await runtime.budget.complete(
-        { model, request, size: { total, guessed: total } },
-        signal,
-        (event) => {
-          if (event.type === 'request.retry') runtime.record(event);
-        },
-      );
-      runtime.record({ type: 'usage.added', usage: reply.usage });
-      signal.throwIfAborted();
+      const reply = await askAside(runtime, { system: SUMMARISE, text, maxOutput }, signal);
       return clip(reply.text.trim(), limits.output * BYTES_PER_TOKEN);
     } catch (error) {
       if (errorCode(error) !== 'context-overflow' || input < limits.input / 4) throw error;
@@ -106,7 +93,7 @@ function doesNotFit(what: string, tokens: number, window: number, fix: string): 
 }
 
 /** Replaces the messages before number `before` with a summary. */
-export async function summarise(
+async function summarise(
   runtime: Runtime,
   window: number,
   before: number,
@@ -122,6 +109,16 @@ export async function summarise(
   const summary = await summaryOf(runtime, conversation.messages.slice(0, before), limits, signal, focus);
   const text = `## Summary of the earlier messages\n${summary || '(none)'}\n\n${carriedOver(conversation, room)}`;
   runtime.record({ type: 'history.compacted', before, text });
+}
+
+/** `/compact`: summarises everything. */
+export async function compactAll(runtime: Runtime, focus: string | undefined, signal: AbortSignal): Promise<void> {
+  const { conversation, model } = runtime;
+  if (conversation.pending.length > 0 || !conversation.messages.some(({ role }) => role === 'assistant')) {
+    throw new UserError('usage', 'There is nothing to compact until the model has finished a reply.');
+  }
+  const window = model.contextWindow ?? Math.max(2 * requestTokens(conversation).total, SAFE_WINDOW);
+  await summarise(runtime, window, conversation.messages.length, signal, focus);
 }
 
 /** Hides old tool output if that frees enough, and summarises if not. */

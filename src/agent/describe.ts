@@ -3,8 +3,8 @@ import { UserError } from '../host/errors.ts';
 import { maskSecrets } from '../host/secrets.ts';
 import type { Conversation } from '../journal/conversation.ts';
 import { withheldFromIndex } from '../tools/files/withheld.ts';
+import { askAside } from './aside.ts';
 import type { Runtime } from './runtime.ts';
-import { textTokens } from './size.ts';
 
 export type Description = { title: string; body: string };
 
@@ -46,9 +46,9 @@ function readablePart(runtime: Runtime, patch: string): string {
     .join('\n');
 }
 
-/** One small request beside the conversation, within its budget. A model's failure never holds up the change. */
+/** A model's failure never holds up the change. */
 export async function describeChange(runtime: Runtime, patch: string, signal: AbortSignal): Promise<Description> {
-  const { conversation, model, budget, record } = runtime;
+  const { conversation, model } = runtime;
   const request = conversation.turn?.requests.map(({ text }) => text).join('\n') ?? '';
   const text = [
     `Task: ${conversation.title}`,
@@ -56,21 +56,9 @@ export async function describeChange(runtime: Runtime, patch: string, signal: Ab
     `The author's report: ${clip(conversation.turn?.answer ?? '', LONGEST.report)}`,
     clip(readablePart(runtime, patch), Math.min(LONGEST.patch, model.contextWindow ?? LONGEST.patch)),
   ].join('\n\n');
-  const messages = [{ role: 'user' as const, text: maskSecrets(text.toWellFormed()) }];
-  const maxOutput = Math.min(LONGEST.reply, model.maxOutput);
-  const total = textTokens(SYSTEM + text);
-  const spending = {
-    model,
-    request: { system: SYSTEM, tools: [], messages, cacheKey: conversation.id, maxOutput },
-    size: { total, guessed: total },
-  };
-  runtime.emit({ type: 'request.started' });
-  const reply = await budget
-    .complete(spending, signal, () => {})
-    .catch((error) => {
-      if (!(error instanceof UserError)) throw error;
-    });
-  if (reply) record({ type: 'usage.added', usage: reply.usage });
+  const reply = await askAside(runtime, { system: SYSTEM, text, maxOutput: LONGEST.reply }, signal).catch((error) => {
+    if (!(error instanceof UserError)) throw error;
+  });
   signal.throwIfAborted();
   return (reply?.stop === 'end' && parse(maskSecrets(reply.text))) || plainDescription(conversation);
 }

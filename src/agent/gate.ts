@@ -11,7 +11,8 @@ export type Passage = {
   tool: string;
   subject: string;
   effects: Effect[];
-  diff?: string /** Refuse what would ask. */;
+  diff?: string;
+  /** Refuse what would ask. */
   neverAsk?: boolean;
   /** Another agent carries it out, where our sandbox does not reach. */
   unconfined?: boolean;
@@ -41,6 +42,20 @@ export function declined({ feedback }: ApprovalAnswer): UserError {
   return new UserError('declined', `The user declined this. ${instead}`);
 }
 
+/** Records a question and its answer. With no answer, it ends the turn. */
+export async function putQuestion(
+  request: ApprovalRequest,
+  { record, approver }: Pick<GateOptions, 'record' | 'approver'>,
+  signal: AbortSignal,
+): Promise<ApprovalAnswer> {
+  record({ type: 'approval.requested', ...request });
+  if (!approver) throw savedAt(request);
+  const answer = await approver(request, signal);
+  if (!answer || signal.aborted) throw new TurnEnd('interrupted', 'Interrupted.');
+  record({ type: 'approval.answered', callId: request.callId, ...answer });
+  return answer;
+}
+
 export function createGate({ judge, grants, record, approver }: GateOptions): Gate {
   let lastQuestion: Promise<unknown> = Promise.resolve();
 
@@ -51,11 +66,7 @@ export function createGate({ judge, grants, record, approver }: GateOptions): Ga
     if (neverAsk) throw new UserError('refused', `Refused: this needs the user's approval (${verdict.reason}).`);
     const critical = verdict.risk === 'critical';
     const request = { ...call, reason: verdict.reason, critical, scope: verdict.grant?.scope };
-    record({ type: 'approval.requested', ...request });
-    if (!approver) throw savedAt(request);
-    const answer = await approver(request, signal);
-    if (!answer || signal.aborted) throw new TurnEnd('interrupted', 'Interrupted.');
-    record({ type: 'approval.answered', callId: call.callId, ...answer });
+    const answer = await putQuestion(request, { record, approver }, signal);
     if (answer.answer === 'no') throw declined(answer);
     if (answer.answer === 'always') grants.push(...(verdict.grant?.rules ?? []));
     return verdict;

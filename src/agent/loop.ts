@@ -1,5 +1,5 @@
 import { UserError } from '../host/errors.ts';
-import type { Reply } from '../providers/model.ts';
+import type { Reply } from '../journal/events.ts';
 import { runPendingCalls } from './calls.ts';
 import { withFallback } from './fallback.ts';
 import { PLAN_MODE_OFF, PLAN_MODE_ON } from './prompt.ts';

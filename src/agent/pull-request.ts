@@ -14,8 +14,8 @@ import {
   workOf,
 } from '../workspace/worktrees/work.ts';
 import { type Description, describeChange, messageOf } from './describe.ts';
-import { type Approver, savedAt } from './gate.ts';
-import { type Runtime, TurnEnd } from './runtime.ts';
+import { type Approver, putQuestion } from './gate.ts';
+import type { Runtime } from './runtime.ts';
 
 function requestFor(worktree: Worktree, to: Destination, work: Work, text: Description, diff: string): ApprovalRequest {
   const { branch, base, github } = worktree;
@@ -69,11 +69,7 @@ export async function offerPullRequest(
   }
   const { title, body } = await wordsFor(runtime, work, diff, signal);
   const request = requestFor(worktree, destination, work, { title, body }, diff);
-  record({ type: 'approval.requested', ...request });
-  if (!approver) throw savedAt(request);
-  const answer = await approver(request, signal);
-  if (!answer || signal.aborted) throw new TurnEnd('interrupted', 'Interrupted.');
-  record({ type: 'approval.answered', callId: request.callId, ...answer });
+  const answer = await putQuestion(request, { record, approver }, signal);
   if (answer.answer === 'no') return answer.feedback ?? say(`Nothing was pushed. The work stays on ${branch}.`);
 
   // What was shown is what is sent, even if the files changed while the question was open.
