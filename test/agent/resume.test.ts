@@ -63,7 +63,7 @@ test('after Ctrl-C, human output says how to go on', async () => {
 
 test('Ctrl-C in the middle of a reply keeps its text', async () => {
   const project = await createProject({ script: [{ text: 'First words. Never sent.', chunk: 12, hangAfter: 1 }] });
-  const terminal = openTerminal(project, ['Talk']);
+  const terminal = openTerminal(project, ['Talk to me']);
   await terminal.shows('First words.');
   terminal.press('ctrl+c');
   await terminal.shows('Interrupted');
