@@ -5,7 +5,7 @@ import { registerSecret } from '../host/secrets.ts';
 import type { Settings } from '../host/settings-schema.ts';
 import { ANTHROPIC_TOKEN, exportedUrl, GENERIC_KEY, keyVariableOf, urlVariableOf, variable } from './exported.ts';
 import { chooseProvider, describedProvider, EMBEDDED } from './naming.ts';
-import { type Provider, presetOf, serviceAt } from './presets.ts';
+import { type Protocol, type Provider, presetOf, serviceAt } from './presets.ts';
 
 export type Address = {
   provider: Provider;
@@ -101,6 +101,13 @@ export function headersFor({ provider, key, keyVariable }: Address): Record<stri
     'anthropic-version': '2023-06-01',
     ...(key && keyVariable !== ANTHROPIC_TOKEN ? { 'x-api-key': key } : bearer),
   };
+}
+
+export function protocolAt({ provider, dialect, baseUrl }: Address): Protocol {
+  if (provider === 'openai-compatible' && baseUrl.includes(':11434/')) return 'ollama';
+  // OpenAI's current models take no tools over Chat Completions, and no other service is sure to have Responses.
+  if (dialect !== provider) return dialect === 'openai' ? 'responses' : 'chat';
+  return presetOf(provider).protocol;
 }
 
 /** Where a local server keeps its own API, beside the compatible one. */

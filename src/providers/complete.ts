@@ -4,8 +4,8 @@ import { UserError } from '../host/errors.ts';
 import type { Usage } from '../journal/messages.ts';
 import { adaptTo } from './adapt.ts';
 import { createDraft, finishedCalls } from './draft.ts';
-import { type Endpoint, type Exchange, PATIENCE, type Patience } from './endpoint.ts';
-import { isOverflow, judge, Outage, Refusal, Transient, windowNamedIn } from './failure.ts';
+import { type Endpoint, type Exchange, longestReply, PATIENCE, type Patience } from './endpoint.ts';
+import { isFailedCall, isOverflow, judge, Outage, Refusal, Transient, windowNamedIn } from './failure.ts';
 import { tidyHistory } from './history.ts';
 import type { ModelRequest, Reply, StreamEvent } from './model.ts';
 import type { Protocol } from './presets.ts';
@@ -33,7 +33,12 @@ export async function complete(
   for (let attempt = 1; ; attempt++) {
     const draft = createDraft(onEvent);
     const messages = tidyHistory(request.messages, endpoint);
-    const exchange = { endpoint, request: { ...request, messages }, draft, signal };
+    const exchange = {
+      endpoint,
+      request: { ...request, messages, maxOutput: capOf(endpoint, request) },
+      draft,
+      signal,
+    };
     try {
       await (await ADAPTERS[endpoint.protocol]()).send(exchange);
     } catch (error) {
@@ -52,10 +57,18 @@ export async function complete(
   }
 }
 
+/** Undefined leaves it to the server, whose limit for a model that we do not know may be below any guess. */
+function capOf({ facts, protocol }: Endpoint, { maxOutput }: ModelRequest): number | undefined {
+  const cap = maxOutput ?? (protocol === 'messages' ? longestReply(facts) : facts.maxOutput);
+  return cap && Math.min(cap, longestReply(facts));
+}
+
 /** Throws unless another attempt could succeed. */
 function faultOf(error: unknown, exchange: Exchange): Transient {
   if (error instanceof Transient) return error;
   if (!(error instanceof Refusal)) throw error;
+  // Its body quotes the model, so it could pass for any other refusal.
+  if (isFailedCall(error)) return new Transient(`The server could not use the model's call (${error.message})`);
   const { endpoint } = exchange;
   if (isOverflow(error)) endpoint.facts.contextWindow = windowNamedIn(error) ?? endpoint.facts.contextWindow;
   const change = adaptTo(error, exchange);

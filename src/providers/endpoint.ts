@@ -14,6 +14,13 @@ export const PATIENCE = {
   short: { attempts: 3, longestWaitMs: 15_000 },
 } satisfies Record<string, Patience>;
 
+const OUTPUT_TOKENS = { unknown: 32_000, most: 64_000 };
+
+/** In tokens. Some servers count the cap against the window, so it must leave room for the conversation. */
+export function longestReply({ maxOutput = OUTPUT_TOKENS.unknown, contextWindow = 1e9 }: ModelFacts): number {
+  return Math.min(maxOutput, OUTPUT_TOKENS.most, Math.ceil(contextWindow / 4));
+}
+
 /** One model at one address, and what its answers have taught us so far. */
 export type Endpoint = Address & {
   model: string;

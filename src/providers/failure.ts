@@ -50,17 +50,20 @@ const LONGEST_BODY = 16_384;
 const LONGEST_QUOTE = 400;
 
 const OUT_OF_QUOTA =
-  /insufficient_quota|credit[_ ]balance|spend_limit|usage_limit|billing_(error|hard_limit)|insufficient (balance|credits)/i;
+  /insufficient_quota|credit[_ ]balance|spend_limit|usage[_ ]limit|billing_(error|hard_limit)|insufficient (balance|credits)/i;
 const BAD_KEY = /invalid[_ -](x-)?api[_ -]key|API key not valid|valid API key|authentication_error/i;
 const UNKNOWN_MODEL = /model_not_found|(invalid|unknown|valid) model|model\b.{0,120}(not found|not exist)|"model: /i;
 const NO_TOOLS = /not support tool|support tool use|enable-auto-tool-choice|--jinja/i;
 const OVERFLOW =
-  /context[_ ](length|window|size)|prompt (is )?too long|input token count|maximum prompt length|reduce the length/i;
+  /context[_ ](length|window|size)|(prompt|input) (is )?too long|input (token count|length)|maximum prompt length|reduce the length|model token limit/i;
+/** No wait helps a request that is larger than the account's tokens for a whole minute. They are its real window. */
+const OVER_RATE = /Request too large.{0,300}\(I?TPM\): Limit (\d+)/;
 const WINDOW_SIZES = [
+  OVER_RATE,
   /"n_ctx":\s*(\d+)/,
   /context (?:length|size|window) (?:is |of |\()?(?:only )?(\d+)/i,
   /(\d+) maximum/,
-  /(?:tokens allowed|prompt length is) \(?(\d+)/,
+  /(?:tokens allowed|prompt length is|token limit:) \(?(\d+)/,
 ];
 
 type ErrorBody = { error?: ErrorBody | string; message?: unknown; detail?: unknown; metadata?: { raw?: string } };
@@ -91,8 +94,14 @@ export function refusalInStream(error: unknown): Refusal {
   return new Refusal(stated || implied, body);
 }
 
-export function isOverflow({ status, body }: Refusal): boolean {
-  return status === 413 || (status !== 429 && OVERFLOW.test(body));
+/** Groq checks calls against their schemas, and fails the whole request for one that the model got wrong. */
+export const isFailedCall = ({ body }: Refusal): boolean => /"code":\s*"(tool_use|output_parse)_failed"/.test(body);
+
+export const isOverRate = ({ body }: Refusal): boolean => OVER_RATE.test(body);
+
+export function isOverflow(refusal: Refusal): boolean {
+  const { status, body } = refusal;
+  return status === 413 || isOverRate(refusal) || (status !== 429 && OVERFLOW.test(body));
 }
 
 export function windowNamedIn({ body }: Refusal): number | undefined {
@@ -107,7 +116,8 @@ export function judge(refusal: Refusal, address: Address & { model?: string }): 
   if (status === 402 || OUT_OF_QUOTA.test(body)) {
     return new Outage('blocked', `The account at ${host} is out of quota ${said}`, 'Add credit, then resume');
   }
-  if (status === 401 || status === 403 || BAD_KEY.test(body)) return refusedKey(address, said);
+  const isForbidden = status === 403 && !UNKNOWN_MODEL.test(body);
+  if (status === 401 || isForbidden || BAD_KEY.test(body)) return refusedKey(address, said);
   if (isOverflow(refusal)) {
     return new UserError('context-overflow', `The conversation does not fit the window of ${model} ${said}.`);
   }
@@ -131,11 +141,13 @@ export function judge(refusal: Refusal, address: Address & { model?: string }): 
   return new UserError('provider', `${host} refused the request ${said}.`);
 }
 
-function waitAskedFor({ headers }: Refusal): number | undefined {
+function waitAskedFor({ headers, body }: Refusal): number | undefined {
   const after = headers?.get('retry-after') ?? '';
   const waits = [
     Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
     /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+    // Gemini sends no header.
+    Number(/"retryDelay":\s*"([\d.]+)s/.exec(body)?.[1]) * 1000,
   ];
   const wait = waits.find(Number.isFinite);
   return wait && Math.max(0, Math.round(wait));

@@ -1,22 +1,20 @@
 import { readLogins } from '../host/credentials.ts';
 import { UserError } from '../host/errors.ts';
 import type { Settings } from '../host/settings-schema.ts';
-import { type Address, isLocal, resolveAddress } from './address.ts';
+import { type Address, isLocal, protocolAt, resolveAddress } from './address.ts';
 import { effortsIn, factsOf, type ModelFacts, nearestEffort } from './catalogue.ts';
 import { complete } from './complete.ts';
-import { type Endpoint, PATIENCE, type Patience } from './endpoint.ts';
+import { type Endpoint, longestReply, PATIENCE, type Patience } from './endpoint.ts';
 import type { Model } from './model.ts';
 import { describedProvider } from './naming.ts';
-import { type Protocol, presetOf } from './presets.ts';
+import { presetOf } from './presets.ts';
 import { costCeiling } from './price.ts';
 
 type Tuning = Pick<Settings, 'contextWindow' | 'price' | 'effort' | 'idleTimeout'> & { patience?: Patience };
 
-const OLLAMA_PORT = /:11434\//;
 const PATCH_TRAINED = /(^|\/)(gpt-([5-9]|\d\d)|.*codex)/;
 // A local model on a processor can read a long prompt for many minutes without a word.
 const IDLE_SECONDS = { local: 3600, hosted: 300 };
-const OUTPUT_TOKENS = { unknown: 32_000, most: 64_000 };
 
 export async function resolveModel(settings: Settings, patience?: Patience): Promise<Model> {
   const { address, model: named } = resolveAddress(settings, await readLogins());
@@ -59,17 +57,8 @@ export async function modelAt(address: Address, named: string | undefined, tunin
   return createModel(endpoint);
 }
 
-function protocolAt({ provider, dialect, baseUrl }: Address): Protocol {
-  if (provider === 'openai-compatible' && OLLAMA_PORT.test(baseUrl)) return 'ollama';
-  return provider === 'openai' && dialect !== provider ? 'chat' : presetOf(provider).protocol;
-}
-
 function createModel(endpoint: Endpoint): Model {
   const { facts } = endpoint;
-  // Some servers count the cap against the window, so it must leave room for the conversation.
-  const maxOutput = (): number =>
-    Math.min(facts.maxOutput ?? OUTPUT_TOKENS.unknown, OUTPUT_TOKENS.most, Math.ceil((facts.contextWindow ?? 1e9) / 4));
-  const needsCap = facts.maxOutput !== undefined || endpoint.protocol === 'messages';
   return {
     provider: endpoint.provider,
     name: endpoint.model,
@@ -77,7 +66,7 @@ function createModel(endpoint: Endpoint): Model {
       return facts.contextWindow;
     },
     get maxOutput() {
-      return maxOutput();
+      return longestReply(facts);
     },
     get effort() {
       return endpoint.effort;
@@ -87,10 +76,7 @@ function createModel(endpoint: Endpoint): Model {
     },
     editTool: PATCH_TRAINED.test(endpoint.model) ? 'apply_patch' : 'edit',
     costCeiling: (input, output) => costCeiling(facts.price, input, output),
-    complete(request, signal, onEvent) {
-      const cap = request.maxOutput ?? (needsCap ? maxOutput() : undefined);
-      return complete(endpoint, { ...request, maxOutput: cap }, signal, onEvent);
-    },
+    complete: (request, signal, onEvent) => complete(endpoint, request, signal, onEvent),
   };
 }
 

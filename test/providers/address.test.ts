@@ -75,6 +75,14 @@ test.each(['', '/', '/v1/', '/v1/chat/completions'])('completes a base URL that 
   }
 });
 
+test.each([
+  ['openai-compatible', 'openai', 'responses'],
+  ['openai-compatible', 'anthropic', 'chat'],
+  ['openai', 'groq', 'chat'],
+])('%s at the address of %s speaks %s', (provider, service, protocol) => {
+  expect(addresses.protocolAt(addresses.addressAt(provider, { baseUrl: presetOf(service).baseUrl }))).toBe(protocol);
+});
+
 const GATEWAY = 'https://gateway.example/v1';
 
 test.each(['openai', 'anthropic', 'groq'])(

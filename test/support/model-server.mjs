@@ -21,6 +21,8 @@
 //   contextWindow   refuse larger requests, and report usage at four characters a token
 //   dialect         'deepseek' | 'gemini' | 'groq' | 'mistral' | 'openrouter': that service's own rules
 //   images: false   refuse images as a text-only model does (not listed in `refusals`)
+//   efforts         the only levels that it takes (others are not listed in `refusals`)
+//   tokensPerMinute refuse a request whose input and cap together are more, as Groq does
 //   routes          { '/api/ps': body | (request) => body } for other paths
 //   strict: false   refuse nothing
 //   sideRequests    answer titles and the like from outside the script; see `isMain`
@@ -32,7 +34,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { chat } from './model-server/chat.mjs';
 import { messages } from './model-server/messages.mjs';
 import { responses } from './model-server/responses.mjs';
-import { hasImage, malformedText } from './model-server/rules.mjs';
+import { capOf, effortOf, hasImage, malformedText } from './model-server/rules.mjs';
 import { replayStream, sendJson, streamReply } from './model-server/wire.mjs';
 
 const PROTOCOLS = { chat, responses, messages };
@@ -85,6 +87,8 @@ export async function startModelServer(script = [], { tls, port = 0, ...initial 
       return protocol.error(fault);
     }
     if (options.images === false && hasImage(request)) return protocol.error('This model does not support image input');
+    const effort = effortOf(request.body);
+    if (effort && options.efforts?.includes(effort) === false) return protocol.error(`Unsupported effort: ${effort}`);
     if (tokensIn(request) > options.contextWindow) return protocol.overflow(tokensIn(request), options.contextWindow);
   }
 
@@ -92,6 +96,11 @@ export async function startModelServer(script = [], { tls, port = 0, ...initial 
     server.requests.push(request);
     const refusal = refusalOf(request);
     if (refusal) return sendJson(res, 400, refusal);
+    const requested = tokensIn(request) + (capOf(request.body) ?? 0);
+    if (requested > options.tokensPerMinute) {
+      const message = `Request too large on tokens per minute (TPM): Limit ${options.tokensPerMinute}, Requested ${requested}`;
+      return sendJson(res, 413, { error: { message, type: 'tokens', code: 'rate_limit_exceeded' } });
+    }
 
     const main = isMain(request);
     (main ? server.main : server.side).push(request);

@@ -38,8 +38,10 @@ export const functionTools = (tools: ToolSpec[]): ChatCompletionFunctionTool[] |
 function effortFields({ dialect, effort }: Endpoint): object {
   if (!effort) return {};
   if (dialect === 'openrouter') return { reasoning: { effort } };
-  if (dialect === 'deepseek' && effort === 'none') return { thinking: { type: 'disabled' } };
-  return { reasoning_effort: effort };
+  if (dialect !== 'deepseek') return { reasoning_effort: effort };
+  return effort === 'none'
+    ? { thinking: { type: 'disabled' } }
+    : { thinking: { type: 'enabled' }, reasoning_effort: effort };
 }
 
 /** A tool's result can only be text here, so its images follow the results as the user's. */

@@ -9,6 +9,7 @@ import type {
 import type { AssistantMessage, Image, Message, ToolMessage, UserMessage } from '../../journal/messages.ts';
 import type { Endpoint, Exchange } from '../endpoint.ts';
 import { fillPlaces } from '../history.ts';
+import { makerOf } from '../presets.ts';
 
 type Turn = { role: 'user' | 'assistant'; content: ContentBlockParam[] };
 
@@ -18,6 +19,8 @@ const BUDGETS = { minimal: 1024, low: 2048, medium: 8192, high: 16_384, xhigh: 2
 
 export function messagesBody({ endpoint, request }: Exchange): MessageCreateParamsStreaming {
   const cap = request.maxOutput as number;
+  // Otherwise Claude sends nothing until an argument is whole, and a long file would pass for silence.
+  const isEager = makerOf(endpoint.model) === 'anthropic' && !endpoint.rejectedFields.has('eager_input_streaming');
   return {
     model: endpoint.model,
     system: request.system ? [{ type: 'text', text: request.system, ...CACHE_MARK }] : undefined,
@@ -25,6 +28,7 @@ export function messagesBody({ endpoint, request }: Exchange): MessageCreatePara
       name,
       description,
       input_schema: parameters as Tool.InputSchema,
+      eager_input_streaming: isEager || undefined,
     })),
     messages: markForCache(turnsOf(request.messages)),
     max_tokens: cap,

@@ -2,6 +2,7 @@
 import type {
   Response,
   ResponseCreateParamsStreaming,
+  ResponseFunctionToolCall,
   ResponseInputContent,
   ResponseInputItem,
   ResponseOutputItem,
@@ -76,8 +77,11 @@ function finish({ usage, incomplete_details: cut }: Response, items: ResponseOut
   // Reasoning is refused without its content, or without the item that followed it.
   const isWhole = items.every((item) => item.type !== 'reasoning' || item.encrypted_content);
   if (cut || !isWhole || items.length === 0 || items.at(-1)?.type === 'reasoning') return;
-  draft.replay = items.map((item) => (item.type === 'function_call' ? { type: item.type, id: item.id } : item));
+  draft.replay = items.map((item) => (item.type === 'function_call' ? placeOf(item) : item));
 }
+
+/** The rest of the item goes back as it came: without its `status`, OpenAI drops the reasoning that follows it. */
+const placeOf = ({ name, arguments: json, call_id, ...place }: ResponseFunctionToolCall): object => place;
 
 function responsesBody({ endpoint, request }: Exchange): ResponseCreateParamsStreaming {
   const { model, effort, facts, rejectedFields } = endpoint;

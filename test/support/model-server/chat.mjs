@@ -1,8 +1,15 @@
 // OpenAI Chat Completions, and the dialects of the services that copy it.
-import { createPairing, firstFault, imageUrlFault, parseObject, toolsFault } from './rules.mjs';
+import { createPairing, fieldsFault, firstFault, imageUrlFault, parseObject, toolsFault } from './rules.mjs';
 import { halves } from './wire.mjs';
 
-const PLAIN_FIELDS = ['role', 'content', 'tool_calls', 'tool_call_id', 'name'];
+const FIELDS = 'model messages tools tool_choice stream max_tokens reasoning_effort';
+const OWN_FIELDS = {
+  deepseek: 'stream_options thinking',
+  gemini: 'stream_options max_completion_tokens',
+  groq: 'stream_options max_completion_tokens',
+  mistral: '',
+  openrouter: 'stream_options max_completion_tokens reasoning cache_control',
+};
 const FINISH = { length: 'length', refusal: 'content_filter' };
 
 const error = (message, code = null) => ({ error: { message, type: 'invalid_request_error', code } });
@@ -20,7 +27,8 @@ export const chat = { path: '/chat/completions', ...openAiErrors, faultIn, reply
 
 function faultIn({ body }, { dialect, issued }) {
   if (body.tools?.length === 0) return 'tools must not be empty';
-  if (dialect === 'mistral' && body.stream_options) return 'stream_options: extra inputs are not permitted';
+  const unknown = dialect && fieldsFault(body, `${FIELDS} ${OWN_FIELDS[dialect]}`);
+  if (unknown) return unknown;
   const pairing = createPairing(dialect === 'mistral' ? /^[a-zA-Z0-9]{9}$/ : /^.{1,40}$/);
   const messageFault = (message, index) => {
     if (message.role === 'tool') {
@@ -30,6 +38,7 @@ function faultIn({ body }, { dialect, issued }) {
     // Many chat templates insist that roles alternate.
     if (previous === message.role) return `two ${message.role} messages in a row`;
     if (dialect === 'mistral' && previous === 'tool' && message.role === 'user') return 'user after tool';
+    if (message.content === null) return 'content must be a string or a list';
     if (!message.content?.length && !message.tool_calls?.length) return `empty ${message.role} message`;
     return (
       pairing.settled() ??
@@ -68,8 +77,7 @@ function reasoningFault(message, model, dialect, issued) {
     const [detail] = message.reasoning_details ?? [];
     if (detail?.text !== own || (own && !detail.signature)) return 'reasoning_details are not as they were sent';
   }
-  const unknown = Object.keys(message).find((field) => !PLAIN_FIELDS.includes(field));
-  if (unknown && (dialect === 'groq' || dialect === 'mistral')) return `property '${unknown}' is unsupported`;
+  if (dialect === 'groq' || dialect === 'mistral') return fieldsFault(message, 'role content tool_calls name');
 }
 
 function reasoningDeltas(reasoning, dialect) {

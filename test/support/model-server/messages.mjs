@@ -1,6 +1,6 @@
 // Anthropic Messages. A thinking signature covers the model, system text, tools and all earlier messages.
 import { createHash } from 'node:crypto';
-import { createPairing, firstFault, imageFault, parseObject, toolsFault } from './rules.mjs';
+import { createPairing, fieldsFault, firstFault, imageFault, parseObject, toolsFault } from './rules.mjs';
 import { halves, sse } from './wire.mjs';
 
 const STOPS = { length: 'max_tokens', refusal: 'refusal', pause: 'pause_turn' };
@@ -16,6 +16,20 @@ function sign({ model, system, tools, messages }, count, thinking) {
   const covered = [model, system, tools, messages.slice(0, count), thinking];
   const json = JSON.stringify(covered, (key, value) => (key === 'cache_control' ? undefined : value));
   return createHash('sha256').update(json).digest('base64');
+}
+
+/** Claude up to 4.5 takes a budget, later ones a level, and the largest recent ones cannot stop thinking. */
+function thinkingFault({ model, thinking, output_config: output }) {
+  const [, family, major, minor = 0] = /^claude-([a-z]+)-(\d)(?:-(\d)\b)?/.exec(model) ?? [];
+  const version = Number(`${major}.${minor}`);
+  if (output && !/^(low|medium|high|xhigh|max)$/.test(output.effort)) return `invalid effort ${output.effort}`;
+  if (thinking?.budget_tokens < 1024) return 'budget_tokens must be at least 1024';
+  const isRefused = {
+    enabled: version > 4.5,
+    adaptive: version <= 4.5,
+    disabled: family === 'fable' || (family !== 'haiku' && version >= 5.5),
+  }[thinking?.type];
+  return isRefused ? `${model} does not support thinking of type ${thinking.type}` : undefined;
 }
 
 function faultIn({ body, raw, headers }) {
@@ -48,6 +62,8 @@ function faultIn({ body, raw, headers }) {
     return unanswered ?? firstFault(blocksOf(content), (block) => blockFault(block, index));
   };
   return (
+    fieldsFault(body, 'model system tools messages max_tokens stream thinking output_config metadata') ??
+    thinkingFault(body) ??
     toolsFault((body.tools ?? []).map(({ name, input_schema }) => ({ name, schema: input_schema }))) ??
     firstFault(blocksOf(body.system), contentFault) ??
     firstFault(body.messages, messageFault) ??

@@ -1,8 +1,9 @@
 // OpenAI Responses, used without stored state.
 import { openAiErrors } from './chat.mjs';
-import { createPairing, firstFault, imageUrlFault, toolsFault } from './rules.mjs';
+import { createPairing, fieldsFault, firstFault, imageUrlFault, toolsFault } from './rules.mjs';
 import { halves } from './wire.mjs';
 
+const FIELDS = 'model instructions input tools stream store prompt_cache_key max_output_tokens reasoning include';
 const INCOMPLETE = { length: 'max_output_tokens', refusal: 'content_filter' };
 
 export const responses = { path: '/responses', ...openAiErrors, faultIn, reply };
@@ -13,6 +14,9 @@ function faultIn({ body }, { issued }) {
   if (body.store !== false) return 'store must be false';
   if (body.max_output_tokens < 16) return 'max_output_tokens must be at least 16';
   if (body.prompt_cache_key?.length > 64) return 'prompt_cache_key is too long';
+  const { effort } = body.reasoning ?? {};
+  if (effort && /^gpt-4/.test(body.model)) return `${body.model} does not support reasoning.effort`;
+  if (effort === 'none' && /astra|6\.[1-9]-sol/.test(body.model)) return `${body.model} has no effort none`;
   const pairing = createPairing(/^.{1,64}$/);
   const itemFault = (item, index) => {
     const needed = issued.get(item.id);
@@ -24,7 +28,8 @@ function faultIn({ body }, { issued }) {
         if (item.encrypted_content !== sealed(item.id, body.model)) return `${item.id} could not be verified`;
         return issued.get(body.input[index + 1]?.id) ? undefined : `${item.id} lacks its required following item`;
       case 'function_call':
-        return pairing.call(item.call_id, item.name);
+        // The real service answers, but without the reasoning that follows the changed item.
+        return item.id && !item.status ? `${item.id} is not as it was sent` : pairing.call(item.call_id, item.name);
       case 'function_call_output':
         return pairing.result(item.call_id) ?? contentFault(item.output);
       default:
@@ -33,6 +38,7 @@ function faultIn({ body }, { issued }) {
   };
   const tools = body.tools ?? [];
   return (
+    fieldsFault(body, FIELDS) ??
     firstFault(tools, (tool) => (tool.strict === false ? undefined : `${tool.name} would be made strict`)) ??
     toolsFault(tools.map(({ name, parameters }) => ({ name, schema: parameters }))) ??
     firstFault(body.input, itemFault) ??

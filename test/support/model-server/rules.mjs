@@ -22,6 +22,15 @@ export function malformedText({ raw }) {
 
 export const hasImage = ({ raw }) => /"type":"(image|image_url|input_image)"/.test(raw);
 
+export const effortOf = (body) => body.reasoning_effort ?? body.reasoning?.effort ?? body.output_config?.effort;
+export const capOf = (body) => body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens;
+
+/** Services refuse a field that they do not know. `known` has spaces between the names. */
+export function fieldsFault(object, known) {
+  const unknown = Object.keys(object).find((field) => !known.split(' ').includes(field));
+  return unknown && `property '${unknown}' is unsupported`;
+}
+
 export function imageFault(mediaType, data) {
   const magic = IMAGE_MAGIC[mediaType];
   if (!magic) return `unsupported image type ${mediaType}`;
