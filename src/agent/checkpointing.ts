@@ -1,17 +1,15 @@
 import { describeError } from '../host/errors.ts';
-import type { Workspace } from '../host/paths.ts';
-import type { Conversation } from '../journal/conversation.ts';
-import type { EventBody } from '../journal/events.ts';
 import type { Activity, Recorder } from '../workspace/checkpoints/recorder.ts';
 import type { AllowedCall, Extension } from './extension.ts';
+import type { Runtime } from './runtime.ts';
 
 // By then the request is on its way, and an answer that comes at once has cost nothing.
 const SNAPSHOT_DELAY_MS = 200;
 
-type Options = { workspace: Workspace; conversation: Readonly<Conversation>; record(event: EventBody): void };
+type Options = Pick<Runtime, 'workspace' | 'conversation' | 'record' | 'settings'>;
 
 /** Records what each turn does to files. List it last, so that no other extension refuses a call that it has begun. */
-export function checkpointing({ workspace, conversation, record }: Options): Extension {
+export function checkpointing({ workspace, conversation, record, settings }: Options): Extension {
   let turn = 0;
   let timer: NodeJS.Timeout | undefined;
   let recorder: Promise<Recorder> | undefined;
@@ -38,10 +36,13 @@ export function checkpointing({ workspace, conversation, record }: Options): Ext
       if (conversation.mode === 'plan') return;
       timer = setTimeout(() => withRecorder(async ({ prepare }) => prepare()), SNAPSHOT_DELAY_MS).unref();
     },
-    beforeAgent: () => withRecorder(({ begin }) => begin({ kind: 'command' })),
+    beforeAgent: () => withRecorder(({ begin }) => begin({ kind: 'agent' })),
+    afterAgentCall: (call) => void withRecorder(async ({ noteCall }) => noteCall(call)),
     async beforeTool(allowed) {
       const activity = activityOf(allowed);
-      if (activity) await withRecorder(({ begin }) => begin(activity));
+      if (!activity) return;
+      if (activity.kind === 'command') activity.isConfined &&= settings.sandbox;
+      await withRecorder(({ begin }) => begin(activity));
     },
     async afterTool(allowed) {
       if (activityOf(allowed)) await withRecorder(({ end }) => end());
@@ -62,8 +63,9 @@ export function checkpointing({ workspace, conversation, record }: Options): Ext
 /** Undefined for a call that changes no file. Whatever changes while it runs is the user's doing. */
 function activityOf({ prepared: { effects }, verdict }: AllowedCall): Activity | undefined {
   if (verdict.risk === 'read') return undefined;
-  if (effects.some((effect) => effect.kind === 'command' || (effect.kind === 'mcp' && !effect.readOnly))) {
-    return { kind: 'command' };
+  if (effects.some((effect) => effect.kind === 'mcp' && !effect.readOnly)) return { kind: 'command' };
+  if (effects.some(({ kind }) => kind === 'command')) {
+    return { kind: 'command', isConfined: !verdict.needs.includes('outside') };
   }
   const paths = effects.flatMap((effect) => (effect.kind === 'write' ? [effect.path] : []));
   return paths.length > 0 ? { kind: 'edit', paths } : undefined;

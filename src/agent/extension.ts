@@ -2,6 +2,7 @@ import type { Outcome, ToolResult } from '../journal/events.ts';
 import type { ToolCall } from '../journal/messages.ts';
 import type { Verdict } from '../policy/effects.ts';
 import type { PreparedCall } from '../tools/tool.ts';
+import type { ReportedCall } from '../workspace/checkpoints/reported.ts';
 
 export type AllowedCall = { call: ToolCall; prepared: Omit<PreparedCall, 'run'>; verdict: Verdict };
 
@@ -15,6 +16,8 @@ export type Extension = {
   beforeStep?(): void;
   /** Another agent is about to work. From now to the end of the turn, files may change without a call. */
   beforeAgent?(): Promise<void>;
+  /** That agent has reported the end of a call, or stopped with it open. */
+  afterAgentCall?(call: ReportedCall): void;
   /** After the gate allowed the call. A thrown UserError refuses it. */
   beforeTool?(allowed: AllowedCall, signal: AbortSignal): Promise<void>;
   /** Follows every call that ran, failed ones too. Text that it returns is added to the result. */

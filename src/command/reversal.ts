@@ -6,7 +6,7 @@ import { style } from '../terminal/style.ts';
 import { table } from '../terminal/table.ts';
 import { truncate } from '../terminal/width.ts';
 import { CAUSES } from '../workspace/checkpoints/causes.ts';
-import { blobOf } from '../workspace/checkpoints/content.ts';
+import { blobOf, holdsBytes } from '../workspace/checkpoints/content.ts';
 import type { Plan, Problem, Step } from '../workspace/checkpoints/plan.ts';
 import type { Reversal } from '../workspace/checkpoints/reversal.ts';
 import type { CommandContext, CommandResult } from './command.ts';
@@ -43,8 +43,9 @@ export async function carryOut(context: CommandContext, writer: Writer, reversal
     }
   }
 
+  let copies: string | undefined;
   try {
-    reversal.apply(plan, () => tellModel(writer, reversal, outcome, movesHistory));
+    copies = reversal.apply(plan, () => tellModel(writer, reversal, outcome, movesHistory));
   } catch (error) {
     const { code, message } = describeError(error);
     throw new UserError(
@@ -56,9 +57,11 @@ export async function carryOut(context: CommandContext, writer: Writer, reversal
   const history =
     movesHistory && !context.session ? ` The conversation is ${direction === 'undo' ? 'rewound' : 'back'} too.` : '';
   const headline = `${style.green('✔')} ${done} ${turnsInWords(turns)}: ${plural(outcome.files.length, 'file')} changed.${history}`;
+  const kept =
+    copies && style.dim(`If you saved one of them while a command ran, your copy is in ${inertLine(copies)}`);
   return {
-    data: { turns, ...outcome, [direction === 'undo' ? 'rewound' : 'restored']: movesHistory },
-    text: () => [context.flags.yes && list, headline].filter(Boolean).join('\n'),
+    data: { turns, ...outcome, copies, [direction === 'undo' ? 'rewound' : 'restored']: movesHistory },
+    text: () => [context.flags.yes && list, headline, kept].filter(Boolean).join('\n'),
   };
 }
 
@@ -78,7 +81,7 @@ function actionOf({ before, after, isMerged }: Step): Action {
 
 function outcomeOf({ steps, conflicts, lost }: Plan): Outcome {
   const explain = ({ path, cause }: Problem): { path: string; reason: string } => ({ path, reason: CAUSES[cause] });
-  const fileSteps = steps.filter(({ before, after }) => blobOf(before) ?? blobOf(after));
+  const fileSteps = steps.filter(holdsBytes);
   return {
     files: fileSteps.map((step) => ({ path: step.path, action: actionOf(step) })),
     notRestored: [...conflicts, ...lost].map(explain),

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { checkpointing } from '../../src/agent/checkpointing.ts';
 import { findWorkspace } from '../../src/host/paths.ts';
 import { createJournal } from '../../src/journal/writer.ts';
@@ -63,6 +63,7 @@ async function play(root, events, tally) {
   const extension = checkpointing({
     workspace,
     conversation,
+    settings: { sandbox: false },
     record: (event) => (event.type === 'notice' ? notices.push(event) : record(event)),
   });
   const look = () => contentsOf(root, '', ['many']);
@@ -83,7 +84,7 @@ async function play(root, events, tally) {
       return run();
     }
     const effect = by === 'tool' ? { kind: 'write', path: join(root, acts[0].path) } : { kind: 'command' };
-    const call = { prepared: { effects: [effect] }, verdict: { risk: 'workspace' } };
+    const call = { prepared: { effects: [effect] }, verdict: { risk: 'workspace', needs: [] } };
     await extension.beforeTool(call);
     run();
     await extension.afterTool(call);
@@ -151,6 +152,7 @@ test.each([
   'no mix of edits, commands, undo and redo loses a line that the user wrote, in %s',
   async (_, hasGit, numRuns) => {
     const root = scratchFolder();
+    vi.stubEnv('DEVSTATION_HOME', scratchFolder());
     const git = (...args) => execFileSync('git', args, { cwd: root, env: { PATH: process.env.PATH } });
     if (hasGit) {
       writeAll(root, MANY_FILES);

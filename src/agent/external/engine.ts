@@ -30,7 +30,7 @@ const MOST_RESTARTS = 2;
 
 const guarantees = (name: string): string =>
   `${name} does the work, with its own login, tools and settings. Your mode answers what it asks, and undo covers ` +
-  'what changes in the project during its turns, your own edits included. There is no devstation sandbox, budget or ' +
+  'what changes in the project during the calls that it reports. There is no devstation sandbox, budget or ' +
   'byte-exact editing, and plan mode cannot stop what it does unasked.';
 
 function requireAnswer(name: string, stop: StopReason): void {

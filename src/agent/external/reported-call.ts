@@ -12,6 +12,7 @@ import { isPrivateHost } from '../../tools/web/address.ts';
 
 const TOOLS: Partial<Record<ToolKind, string>> = { execute: 'shell', fetch: 'web', other: 'tool', switch_mode: 'mode' };
 const WRITING: (ToolKind | null | undefined)[] = ['edit', 'delete', 'move'];
+const READING: (ToolKind | null | undefined)[] = ['read', 'search', 'fetch', 'switch_mode'];
 const PATH_FIELDS = ['path', 'file_path', 'filePath', 'filepath'];
 const LONGEST_OUTPUT = 20_000;
 
@@ -57,6 +58,14 @@ export function effectsOf(call: ToolCallUpdate, workspace: Workspace): Effect[] 
   if (paths.length > 0 && WRITING.includes(call.kind)) return [...on('write'), ...on('read')];
   if (paths.length > 0 && (call.kind === 'read' || call.kind === 'search')) return on('read');
   return [{ kind: 'unknown' }, ...on('read')];
+}
+
+/** Undefined for a call that could change any file. */
+export function writtenPathsOf(call: ToolCallUpdate, workspace: Workspace): string[] | undefined {
+  if (READING.includes(call.kind)) return [];
+  // A move may name only one of its ends.
+  const paths = call.kind === 'edit' || call.kind === 'delete' ? pathsOf(call, workspace) : [];
+  return paths.length > 0 ? paths.map((path) => displayPath(workspace, path)) : undefined;
 }
 
 /** Agents often report only the replaced piece of a file, which ends mid-line. */

@@ -7,11 +7,17 @@ import type { EventBody, PlanItem, ToolResult } from '../../journal/events.ts';
 import { randomId } from '../../journal/store.ts';
 import { NO_USAGE } from '../../journal/usage.ts';
 import type { Runtime } from '../runtime.ts';
-import { resultOf, subjectOf, toolOf } from './reported-call.ts';
+import { resultOf, subjectOf, toolOf, writtenPathsOf } from './reported-call.ts';
 import { CALL_PREFIX } from './saved-approval.ts';
 
-/** `id` is ours: the agent's own ids start again when it does. */
-export type OpenCall = { id: string; report: ToolCallUpdate; stage: 'named' | 'asking' | 'started' | 'over' };
+export type OpenCall = {
+  /** Ours: the agent's own ids start again when it does. */
+  id: string;
+  report: ToolCallUpdate;
+  stage: 'named' | 'asking' | 'started' | 'over';
+  /** When it was first named, or else allowed. */
+  since: number;
+};
 
 export type Scribe = {
   update(update: SessionUpdate): void;
@@ -41,7 +47,8 @@ const NOTED_SUBJECT = 300;
 
 const newId = (): string => CALL_PREFIX + randomId() + randomId();
 
-export function createScribe({ runtime: { workspace, emit }, record, onCost, onCallFinished }: Options): Scribe {
+export function createScribe({ runtime, record, onCost, onCallFinished }: Options): Scribe {
+  const { workspace, emit, extensions } = runtime;
   const calls = new Map<string, OpenCall>();
   let [text, reasoning] = ['', ''];
   const held = { 'text.delta': '', 'reasoning.delta': '' };
@@ -70,7 +77,7 @@ export function createScribe({ runtime: { workspace, emit }, record, onCost, onC
   function take(report: ToolCallUpdate): OpenCall {
     const known = calls.get(report.toolCallId);
     if (!known) flush();
-    const call = known ?? { id: newId(), report, stage: 'named' };
+    const call = known ?? { id: newId(), report, stage: 'named', since: Date.now() };
     const given = Object.entries(report).filter(([, value]) => value != null);
     call.report = { ...call.report, ...Object.fromEntries(given) };
     calls.set(report.toolCallId, call);
@@ -78,11 +85,18 @@ export function createScribe({ runtime: { workspace, emit }, record, onCost, onC
   }
 
   function start(call: OpenCall): void {
+    if (call.stage === 'asking') call.since = Date.now();
     call.stage = 'started';
     record({ type: 'tool.started', ...named(call) });
   }
 
+  function tellExtensions({ report, stage, since }: OpenCall): void {
+    const paths = stage === 'asking' ? [] : writtenPathsOf(report, workspace);
+    for (const extension of extensions) extension.afterAgentCall?.({ from: since, to: Date.now(), paths });
+  }
+
   function finish(call: OpenCall, result: ToolResult): void {
+    tellExtensions(call);
     const names = named(call);
     flush();
     record({ type: 'tool.finished', ...names, ...result });
@@ -138,7 +152,10 @@ export function createScribe({ runtime: { workspace, emit }, record, onCost, onC
     settle(stop) {
       flush(stop);
       const unknown = { text: 'Outcome unknown: the agent reported no result.', isError: true };
-      for (const call of calls.values()) if (call.stage === 'started') finish(call, unknown);
+      for (const call of calls.values()) {
+        if (call.stage === 'started') finish(call, unknown);
+        else if (call.stage !== 'over') tellExtensions(call);
+      }
     },
   };
 }

@@ -30,6 +30,8 @@ export const blobOf = (content: Content): string | undefined => ('blob' in conte
 export const stampOf = (content: Content): string | undefined => ('stamp' in content ? content.stamp : undefined);
 export const modeOf = (content: Content): number | undefined => ('mode' in content ? content.mode : undefined);
 
+export const holdsBytes = ({ before, after }: Change): boolean => 'blob' in before || 'blob' in after;
+
 export function isSame(a: Content, b: Content): boolean {
   if (a.kind === 'unsaved') return b.kind === 'unsaved' && a.stamp === b.stamp;
   return a.kind === b.kind && blobOf(a) === blobOf(b) && modeOf(a) === modeOf(b);

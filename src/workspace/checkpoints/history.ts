@@ -5,9 +5,9 @@ import type { FileChange } from '../../journal/events.ts';
 import { readJournal } from '../../journal/read.ts';
 import { journalPath } from '../../journal/store.ts';
 import { workspaceOf } from '../worktrees/place.ts';
-import { type Change, chainsOf } from './content.ts';
+import { chainsOf } from './content.ts';
 import { recoverTurns } from './recover.ts';
-import { changesIn, readLog } from './turn-log.ts';
+import { changesIn, type Recorded, readLog } from './turn-log.ts';
 import { readUndos } from './undos.ts';
 
 /** A turn that changed files. */
@@ -18,7 +18,7 @@ export type Checkpoint = {
   /** As the journal has them. Undefined when the turn was killed or is still running. */
   files?: FileChange[];
   /** Undefined when the store no longer has them. */
-  changes?: (Change & { type: 'edit' | 'command' })[];
+  changes?: Recorded[];
   isUndone: boolean;
 };
 
@@ -69,8 +69,7 @@ export function latestCheckpoints(checkpoints: Checkpoint[], count: string | und
   return checkpoints.filter(({ isUndone }) => !isUndone).slice(count === undefined ? 0 : -Number(count));
 }
 
-export const changesOf = (checkpoints: Checkpoint[]): NonNullable<Checkpoint['changes']> =>
-  checkpoints.flatMap(({ changes }) => changes ?? []);
+export const changesOf = (checkpoints: Checkpoint[]): Recorded[] => checkpoints.flatMap(({ changes }) => changes ?? []);
 
 /** The files of the checkpoints that the store no longer has. */
 export const missingPaths = (checkpoints: Checkpoint[]): string[] => [

@@ -5,19 +5,31 @@ import type { FileChange } from '../../journal/events.ts';
 import { copyBorrowed } from './borrow.ts';
 import { capture, stampFrom, statOf } from './capture.ts';
 import { type CommandTracker, trackCommands } from './command-tracker.ts';
-import { type Change, type Content, chainsOf, isSame, stampOf } from './content.ts';
+import { type Change, type Content, chainsOf, holdsBytes, isSame, stampOf } from './content.ts';
 import { HEARTBEAT_MS } from './periods.ts';
 import { accountFor } from './prune.ts';
 import { vouchFor } from './reach.ts';
 import { recoverTurns } from './recover.ts';
+import { isReported, type ReportedCall, unreportedNotice } from './reported.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import { openStore } from './store.ts';
 import { summarize } from './summary.ts';
 import { nodeAt, type Tree } from './tree.ts';
-import { createLog, createScratch, logPath, removeScratch, type TurnLog, type TurnRef } from './turn-log.ts';
+import {
+  createLog,
+  createScratch,
+  logPath,
+  type Recorded,
+  removeScratch,
+  replaceLog,
+  type TurnLog,
+  type TurnRef,
+} from './turn-log.ts';
 import { createWatcher } from './watcher.ts';
 
-export type Activity = { kind: 'command' } | { kind: 'edit'; paths: string[] };
+/** `agent`: another agent works, until the next activity. See `CommandTracker` for `isConfined`. */
+export type Activity =
+  { kind: 'command'; isConfined?: boolean } | { kind: 'agent' } | { kind: 'edit'; paths: string[] };
 
 /** Records one turn. */
 export type Recorder = {
@@ -25,6 +37,7 @@ export type Recorder = {
   prepare(): void;
   begin(activity: Activity): Promise<void>;
   end(): Promise<void>;
+  noteCall(call: ReportedCall): void;
   /** The turn's net changes. Undefined when it ran nothing that could change a file. */
   finish(): Promise<FileChange[] | undefined>;
 };
@@ -38,7 +51,11 @@ export async function createRecorder(options: TurnRef & { notify(text: string): 
   const scratch = createScratch(options);
   const watcher = createWatcher(workspace.root);
   const stop = new AbortController();
-  const changes: Change[] = [];
+  let changes: Recorded[] = [];
+  /** When each change was made that came while another agent worked. */
+  const unproven = new Map<Recorded, number>();
+  const calls: ReportedCall[] = [];
+  let isAgentAtWork = false;
   /** Files that tools changed and that the snapshot may not cover. Later commands could change them again. */
   const edited = new Map<string, Content>();
   let log: TurnLog | undefined;
@@ -47,13 +64,24 @@ export async function createRecorder(options: TurnRef & { notify(text: string): 
   let current: { kind: 'command' | 'edit'; paths: string[] } | undefined;
   let heartbeat: NodeJS.Timeout | undefined;
 
-  function add(type: 'edit' | 'command', change: Change): void {
+  function add(change: Recorded, changedAt?: number): void {
     changes.push(change);
-    log?.write({ type, ...change });
+    log?.write(change);
+    if (isAgentAtWork && changedAt !== undefined) unproven.set(change, changedAt);
   }
 
-  function onTreeChange(change: Change, isAgents: boolean): void {
-    if (isAgents && !edited.has(change.path)) add('command', change);
+  /** Only now are all of the other agent's calls known, since it may report one after the fact. */
+  function dropUnreported(): void {
+    const others = new Set([...unproven].flatMap(([change, at]) => (isReported(calls, change.path, at) ? [] : change)));
+    if (others.size === 0) return;
+    changes = changes.filter((change) => !others.has(change));
+    replaceLog(options, changes);
+    const paths = [...chainsOf([...others])].flatMap(([path, chain]) => (chain.some(holdsBytes) ? path : []));
+    if (paths.length > 0) notify(unreportedNotice(paths));
+  }
+
+  function onTreeChange(change: Change, isAgents: boolean, changedAt: number): void {
+    if (isAgents && !edited.has(change.path)) add({ type: 'command', ...change }, changedAt);
     else log?.write({ type: 'seen', path: change.path, after: change.after });
   }
 
@@ -62,7 +90,7 @@ export async function createRecorder(options: TurnRef & { notify(text: string): 
     for (const path of paths) {
       const before = edited.get(path);
       const after = capture(store, resolve(workspace.root, path));
-      if (type && before && !isSame(before, after)) add(type, { path, before, after });
+      if (type && before && !isSame(before, after)) add({ type, path, before, after });
       edited.set(path, after);
     }
   }
@@ -90,13 +118,14 @@ export async function createRecorder(options: TurnRef & { notify(text: string): 
     }
   }
 
-  async function beginCommand(): Promise<void> {
+  async function beginCommand(activity: Exclude<Activity, { kind: 'edit' }>): Promise<void> {
     prepare();
     const taken = await snapshot;
     if (!commands && (!taken || taken.shortfall)) notify(taken?.shortfall ?? TOO_WIDE);
     if (taken) commands ??= trackCommands(taken.tree, watcher, onTreeChange);
     heartbeat ??= setInterval(beat, HEARTBEAT_MS).unref();
-    await commands?.begin();
+    await commands?.begin(activity.kind === 'command' && activity.isConfined === true);
+    isAgentAtWork = activity.kind === 'agent';
     for (const path of edited.keys()) if (taken && covers(taken.tree, path)) edited.delete(path);
     recapture(staleEdits());
     current = { kind: 'command', paths: [] };
@@ -128,10 +157,11 @@ export async function createRecorder(options: TurnRef & { notify(text: string): 
     async begin(activity) {
       await end();
       log ??= createLog(options);
-      await (activity.kind === 'command' ? beginCommand() : beginEdit(activity.paths));
+      await (activity.kind === 'edit' ? beginEdit(activity.paths) : beginCommand(activity));
       log.flush();
     },
     end,
+    noteCall: (call) => void calls.push(call),
     async finish() {
       clearInterval(heartbeat);
       stop.abort();
@@ -144,6 +174,7 @@ export async function createRecorder(options: TurnRef & { notify(text: string): 
         watcher.close();
         log?.close();
       }
+      dropUnreported();
       const net = [...chainsOf(changes).values()].flat();
       await copyBorrowed(workspace.root, store, net);
       removeScratch(options);

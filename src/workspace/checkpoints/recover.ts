@@ -7,7 +7,7 @@ import { isSame } from './content.ts';
 import { fallsIn, HEARTBEAT_MS, type Period } from './periods.ts';
 import { accountFor } from './prune.ts';
 import { loadSnapshot } from './snapshot.ts';
-import { openStore, type Store, writeOwnFile } from './store.ts';
+import { openStore, type Store } from './store.ts';
 import { refreshFolder, setNode } from './tree.ts';
 import {
   changesIn,
@@ -15,6 +15,7 @@ import {
   logPath,
   readLog,
   removeScratch,
+  replaceLog,
   scratchPath,
   storedTurns,
   type TurnRef,
@@ -33,7 +34,7 @@ export async function recoverTurns(workspace: Workspace, id: string): Promise<vo
       const until = diedAt + 2 * HEARTBEAT_MS;
       const found = [...unfinishedEdit(ref, store, lines, until), ...unseenByCommands(ref, store, lines, until)];
       const whole: Line[] = [...lines, ...found, { type: 'end', at: until }];
-      writeOwnFile(logPath(ref), whole.map((line) => `${JSON.stringify(line)}\n`).join(''));
+      replaceLog(ref, whole);
       // Undo names the files whose old bytes git could not give back.
       await copyBorrowed(workspace.root, store, changesIn(whole)).catch(() => {});
     }

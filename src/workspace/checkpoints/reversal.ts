@@ -4,6 +4,7 @@ import type { Workspace } from '../../host/paths.ts';
 import { applySteps, removeDrafts } from './apply.ts';
 import { type Change, inverse } from './content.ts';
 import { changesOf, latestCheckpoints, missingPaths, readCheckpoints } from './history.ts';
+import { keepCopies } from './keep.ts';
 import { type Plan, planReversal } from './plan.ts';
 import { accountFor } from './prune.ts';
 import { openStore } from './store.ts';
@@ -22,11 +23,20 @@ export type Reversal = {
   byCommand: Set<string>;
   /** From the files as they are now. */
   plan(): Promise<Plan>;
-  /** `announce` writes to the journal, and is repeated by the next attempt if a kill comes first. */
-  apply(plan: Plan, announce: () => void): void;
+  /**
+   * `announce` writes to the journal, and is repeated by the next attempt if a kill comes first.
+   * Returns the folder with copies of the files in `byCommand`, as they were.
+   */
+  apply(plan: Plan, announce: () => void): string | undefined;
 };
 
-type Target = { undo: Undo; earlier: Undo[]; changes: Change[]; missing?: string[]; since?: number };
+type Target = Partial<Pick<Reversal, 'prompt' | 'byCommand'>> & {
+  undo: Undo;
+  earlier: Undo[];
+  changes: Change[];
+  missing?: string[];
+  since?: number;
+};
 
 export async function prepareUndo(
   workspace: Workspace,
@@ -54,11 +64,15 @@ export async function prepareUndo(
   }
   const changes = changesOf(checkpoints);
   const undo = { turns: checkpoints.map(({ turn }) => turn), steps: [], rewoundAt };
-  return {
-    ...reversal(workspace, id, 'undo', { undo, earlier: undos, changes, missing, since: Date.parse(first.startedAt) }),
+  return reversal(workspace, id, 'undo', {
+    undo,
+    earlier: undos,
+    changes,
+    missing,
+    since: Date.parse(first.startedAt),
     prompt: first.prompt,
     byCommand: new Set(changes.filter(({ type }) => type === 'command').map(({ path }) => path)),
-  };
+  });
 }
 
 export function prepareRedo(workspace: Workspace, id: string): Reversal {
@@ -69,14 +83,15 @@ export function prepareRedo(workspace: Workspace, id: string): Reversal {
 }
 
 function reversal(workspace: Workspace, id: string, direction: Reversal['direction'], target: Target): Reversal {
-  const { undo, earlier, changes, missing = [], since } = target;
+  const { undo, earlier, changes, missing = [], since, prompt, byCommand = new Set() } = target;
   const store = openStore(workspace);
   return {
     direction,
     turns: undo.turns,
     rewoundAt: undo.rewoundAt,
     resumes: undo.isUnfinished === true,
-    byCommand: new Set(),
+    prompt,
+    byCommand,
     async plan() {
       if (undo.isUnfinished) await removeDrafts(workspace, undo.steps);
       const plan = await planReversal(workspace, store, { changes, since, isResumed: undo.isUnfinished });
@@ -85,11 +100,14 @@ function reversal(workspace: Workspace, id: string, direction: Reversal['directi
     apply(plan, announce) {
       // A resumed plan lacks the steps that were taken before the kill.
       const steps = undo.isUnfinished ? undo.steps : direction === 'undo' ? plan.steps : plan.steps.map(inverse);
-      writeUndos(workspace, id, [...earlier, { ...undo, steps, isUnfinished: true }]);
+      const doubtful = plan.steps.filter(({ path }) => byCommand.has(path));
+      const record = { ...undo, steps, copies: keepCopies(workspace, id, doubtful) ?? undo.copies };
+      writeUndos(workspace, id, [...earlier, { ...record, isUnfinished: true }]);
       applySteps(workspace, store, plan.steps);
       announce();
-      writeUndos(workspace, id, direction === 'undo' ? [...earlier, { ...undo, steps, isUnfinished: false }] : earlier);
+      writeUndos(workspace, id, direction === 'undo' ? [...earlier, { ...record, isUnfinished: false }] : earlier);
       accountFor(workspace, store.addedBytes());
+      return direction === 'undo' ? record.copies : undefined;
     },
   };
 }

@@ -1,13 +1,13 @@
 // checkpoints/<id>/<turn>.jsonl is written as the turn goes, so a kill loses nothing that was already seen.
 // The folder <turn>.open beside it holds the snapshot, and exists until the log is complete.
-import { closeSync, futimesSync, mkdirSync, openSync, readdirSync, rmSync, writeSync } from 'node:fs';
+import { closeSync, futimesSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { tryLock } from '../../host/lock.ts';
 import { ensureStateFolder, statePath, type Workspace } from '../../host/paths.ts';
 import { statOf } from './capture.ts';
 import { type Change, ChangeSchema, ContentSchema } from './content.ts';
-import { parseRecord, readOwnFile } from './store.ts';
+import { parseRecord, readOwnFile, writeOwnFile } from './store.ts';
 
 const LineSchema = v.variant('type', [
   /** A command starts, or with `files` a file tool, which is given with what its paths hold. */
@@ -24,6 +24,7 @@ const LineSchema = v.variant('type', [
 ]);
 
 export type Line = v.InferOutput<typeof LineSchema>;
+export type Recorded = Change & { type: 'edit' | 'command' };
 export type TurnRef = { workspace: Workspace; id: string; turn: number };
 export type TurnLog = {
   write(line: Line): void;
@@ -58,7 +59,7 @@ export function createLog(ref: TurnRef): TurnLog {
       unwritten += `${JSON.stringify(line)}\n`;
     },
     flush() {
-      if (unwritten) writeSync(file, unwritten);
+      if (unwritten) writeFileSync(file, unwritten);
       else futimesSync(file, new Date(), new Date());
       unwritten = '';
     },
@@ -66,14 +67,16 @@ export function createLog(ref: TurnRef): TurnLog {
   };
 }
 
+export const replaceLog = (ref: TurnRef, lines: Line[]): void =>
+  writeOwnFile(logPath(ref), lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+
 /** Undefined when there is no log. A line that a kill cut short is left out. */
 export function readLog(ref: TurnRef): Line[] | undefined {
   const lines = readOwnFile(logPath(ref))?.toString().split('\n');
   return lines?.flatMap((line) => parseRecord(LineSchema, line) ?? []);
 }
 
-export const changesIn = (lines: Line[]): (Change & { type: 'edit' | 'command' })[] =>
-  lines.filter((line) => 'before' in line);
+export const changesIn = (lines: Line[]): Recorded[] => lines.filter((line) => 'before' in line);
 
 /** The conversation's turns that have a log, or that are still open, in order. */
 export function storedTurns(workspace: Workspace, id: string, ending: '.jsonl' | '.open'): number[] {

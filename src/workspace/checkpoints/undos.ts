@@ -10,6 +10,8 @@ const UndoSchema = v.object({
   steps: v.array(ChangeSchema),
   /** Present when the conversation was rewound too: its latest turn at that time. */
   rewoundAt: v.optional(v.number()),
+  /** The folder that `keepCopies` made. */
+  copies: v.optional(v.string()),
   /** Set before the first file changes and cleared after the last, so a kill in between leaves it set. */
   isUnfinished: v.optional(v.boolean()),
 });
