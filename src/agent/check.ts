@@ -21,7 +21,8 @@ export async function holdToCheck(runtime: Runtime, command: string, signal: Abo
     signal.throwIfAborted();
     runtime.record({ type: 'check.finished', command, exitCode, output });
     if (exitCode === 0) return;
-    const ending = exitCode === null ? 'timed out' : `failed with exit code ${exitCode}`;
+    const ending =
+      exitCode === null ? `timed out after ${CHECK_SECONDS / 60} minutes` : `failed with exit code ${exitCode}`;
     runtime.record({
       type: 'note',
       text: `You are not done: the check \`${command}\` ${ending}. Fix the cause, not the check.\n${[output, ...notes].join('\n')}`,

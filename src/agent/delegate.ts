@@ -46,7 +46,12 @@ export async function runHelper(
   // The model wrote the task, so it names no host.
   conversation.hosts = new Set(parent.conversation.hosts);
   await work(helper, signal).catch((error) => {
-    throw new UserError('helper', `The helper did not finish. ${describeError(error).message}`);
+    const { maxSteps } = helper.settings;
+    const isOutOfSteps = conversation.turn?.steps === maxSteps;
+    const why = isOutOfSteps
+      ? `It was stopped after ${maxSteps} steps. Give it a narrower task.`
+      : describeError(error).message;
+    throw new UserError('helper', `The helper did not finish. ${why}`);
   });
   const { answer = '', steps = 0 } = conversation.turn ?? {};
   return { text: answer, summary: steps === 1 ? '1 step' : `${steps} steps` };
