@@ -82,7 +82,7 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
     turnGrants,
     steering: [] as UserInput[],
     // Hooks come first, so that a checkpoint counts what a formatter did as part of the edit.
-    extensions: [hooks({ ...base, shell }), localInstructions(base), checkpointing(base)],
+    extensions: [hooks({ ...base, shell }), localInstructions(base), checkpointing({ ...base, shell })],
     findTool: async (name: string) => findBuiltInTool(name) ?? mcp.findTool(name),
   };
 

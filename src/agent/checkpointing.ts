@@ -6,10 +6,10 @@ import type { Runtime } from './runtime.ts';
 // By then the request is on its way, and an answer that comes at once has cost nothing.
 const SNAPSHOT_DELAY_MS = 200;
 
-type Options = Pick<Runtime, 'workspace' | 'conversation' | 'record' | 'settings'>;
+type Options = Pick<Runtime, 'workspace' | 'conversation' | 'record' | 'shell'>;
 
 /** Records what each turn does to files. List it last, so that no other extension refuses a call that it has begun. */
-export function checkpointing({ workspace, conversation, record, settings }: Options): Extension {
+export function checkpointing({ workspace, conversation, record, shell }: Options): Extension {
   let turn = 0;
   let timer: NodeJS.Timeout | undefined;
   let recorder: Promise<Recorder> | undefined;
@@ -41,7 +41,8 @@ export function checkpointing({ workspace, conversation, record, settings }: Opt
     async beforeTool(allowed) {
       const activity = activityOf(allowed);
       if (!activity) return;
-      if (activity.kind === 'command') activity.isConfined &&= settings.sandbox;
+      if (activity.kind === 'command')
+        activity.isConfined &&= (await (await shell()).sandbox(conversation.mode)).active;
       await withRecorder(({ begin }) => begin(activity));
     },
     async afterTool(allowed) {

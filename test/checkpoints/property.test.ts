@@ -63,7 +63,7 @@ async function play(root, events, tally) {
   const extension = checkpointing({
     workspace,
     conversation,
-    settings: { sandbox: false },
+    shell: async () => ({ sandbox: async () => ({ active: false }) }),
     record: (event) => (event.type === 'notice' ? notices.push(event) : record(event)),
   });
   const look = () => contentsOf(root, '', ['many']);
