@@ -10,6 +10,7 @@ import { findBuiltInTool } from '../tools/toolbox.ts';
 import { type Budget, createBudget } from './budget.ts';
 import { checkpointing } from './checkpointing.ts';
 import type { JoinedEnvironment } from './environment.ts';
+import { fileSecrets } from './file-secrets.ts';
 import { type Approver, createGate } from './gate.ts';
 import { hooks } from './hooks.ts';
 import { localInstructions } from './knowledge.ts';
@@ -33,16 +34,19 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
   const grants: string[] = [];
   const mcp = createMcp(base);
   const turnGrants: string[] = [];
+  const secrets = fileSecrets(workspace);
 
-  function shell(): Promise<Shell> {
+  function startShell(): Promise<Shell> {
     started ??= import('./guarded-shell.ts').then(({ guardedShell }) =>
       guardedShell(workspace, conversation.id, settings.sandbox, environment),
     );
     return started;
   }
 
+  const shell = (): Promise<Shell> => secrets.refresh().then(startShell);
+
   async function isSandboxed(): Promise<boolean> {
-    const sandbox = await (await shell()).sandbox(conversation.mode);
+    const sandbox = await (await startShell()).sandbox(conversation.mode);
     if (!sandbox.active && settings.sandbox && !saidUnsandboxed) {
       saidUnsandboxed = true;
       const text = `No sandbox: ${sandbox.reason} Outside auto mode, only read-only commands run unasked. ${sandbox.fix}`;
@@ -82,7 +86,12 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
     turnGrants,
     steering: [] as UserInput[],
     // Hooks come first, so that a checkpoint counts what a formatter did as part of the edit.
-    extensions: [hooks({ ...base, shell }), localInstructions(base), checkpointing({ ...base, shell })],
+    extensions: [
+      secrets,
+      hooks({ ...base, shell }),
+      localInstructions(base),
+      checkpointing({ ...base, shell: startShell }),
+    ],
     findTool: async (name: string) => findBuiltInTool(name) ?? mcp.findTool(name),
   };
 

@@ -1,4 +1,4 @@
-import { maskSecrets } from './secrets.ts';
+import { maskOutput } from './secrets.ts';
 
 export const CLIP_MARK = /\[… \d+ characters left out …\]/g;
 
@@ -11,7 +11,7 @@ const markFor = (count: number): string => `[… ${count} characters left out �
 export function clip(whole: string, limit: number, dropped = 0): string {
   if (whole.length <= limit && dropped === 0) return whole.toWellFormed();
   // Half of a key would no longer be recognised and masked.
-  const text = maskSecrets(whole);
+  const text = maskOutput(whole);
   if (text.length <= limit && dropped === 0) return text.toWellFormed();
 
   const gap = text.includes('\n') ? '\n' : '';

@@ -3,7 +3,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import spawn from 'cross-spawn';
 import { errorCode } from './errors.ts';
-import { maskSecrets } from './secrets.ts';
+import { maskOutput } from './secrets.ts';
 import { createReaper } from './shell/reaper.ts';
 import { deferred, settlesWithin } from './waiting.ts';
 
@@ -24,7 +24,7 @@ let serial = 0;
 
 /** The line that names the error, since a crash ends in a stack trace. */
 function lastWords(stderr: string): string {
-  const lines = maskSecrets(stderr)
+  const lines = maskOutput(stderr)
     .split('\n')
     .filter((line) => line.trim());
   const line = lines.findLast((each) => /^\S*error\S*( \S+)?:/i.test(each)) ?? lines.at(-1);

@@ -45,9 +45,11 @@ export function removeDraftsIn(folder: string): void {
   for (const draft of leftoversIn(folder, 'tmp')) fs.rmSync(draft);
 }
 
+export const savedCopiesIn = (folder: string): string[] => leftoversIn(folder, 'saved');
+
 /** Names the copies that a kill left beside these files. They are never removed, since one may be the only whole copy. */
 export function savedCopiesNote(paths: string[]): string | undefined {
-  const copies = [...new Set(paths.map(dirname))].flatMap((folder) => leftoversIn(folder, 'saved'));
+  const copies = [...new Set(paths.map(dirname))].flatMap(savedCopiesIn);
   if (copies.length === 0) return undefined;
   return `A change to ${paths.join(', ')} was cut short and may be partly made. The new content, or a file that was being moved or deleted, is whole in ${copies.join(', ')}. Compare them before you delete that.`;
 }

@@ -9,6 +9,9 @@ const SHORTEST_SECRET = 12;
 
 export const SECRET_MASK = '[secret hidden by devstation]';
 
+export type Finder = { mask(text: string): string; unfinishedLength(text: string): number };
+
+let ofFiles: Finder | undefined;
 let secrets: string[] = [];
 for (const name of Object.keys(process.env)) if (SECRET_NAME.test(name)) registerSecret(process.env[name] ?? '');
 
@@ -19,6 +22,14 @@ export function registerSecret(value: string, shortest = SHORTEST_SECRET): void 
 }
 
 export const maskSecrets = (text: string): string => mask(text, 0);
+
+/** The secrets of the workspace's own files. The user and the model may write them; only output must not show them. */
+export function maskInOutput(finder: Finder | undefined): void {
+  ofFiles = finder;
+}
+
+/** For what a tool or a command gives back. */
+export const maskOutput = (text: string): string => ofFiles?.mask(maskSecrets(text)) ?? maskSecrets(text);
 
 /** For names and paths that must go on working, which can hold a short password such as "postgres" by chance. */
 export const maskLongSecrets = (text: string): string => mask(text, SHORTEST_SECRET);
@@ -35,7 +46,7 @@ function mask(text: string, shortest: number): string {
 
 /** For text that arrives in pieces: how many characters at its end could be the start of a secret. */
 export function unfinishedSecretLength(text: string): number {
-  let longest = 0;
+  let longest = ofFiles?.unfinishedLength(text) ?? 0;
   for (const secret of secrets) {
     for (let length = Math.min(secret.length - 1, text.length); length > longest; length--) {
       if (text.endsWith(secret.slice(0, length))) longest = length;

@@ -39,8 +39,6 @@ export type RunOptions = {
   /** Returns once the command has had a moment to start or fail. */
   background?: boolean;
   onOutput?(text: string): void;
-  /** Rewrites each piece of output before it is shown, kept or logged. */
-  filter?(text: string): string;
   input?: string;
   env?: Record<string, string>;
 };
@@ -113,7 +111,7 @@ export function createShell({
     const confined = !needs.includes('outside') && (await sandboxState(mode)).active;
     if (signal.aborted) return { exitCode: null, output: '', stopped: 'interrupted', notes: [] };
 
-    const capture = createCapture(logs, options.outputLimit, options.onOutput, options.filter);
+    const capture = createCapture(logs, options.outputLimit, options.onOutput);
     const profile = confined ? profileOf(mode, needs) : undefined;
     // Set for the command alone, so that none of them can steer the programs that make the sandbox.
     const env = { ...surroundings?.variables(profile), ...options.env };

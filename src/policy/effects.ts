@@ -21,6 +21,8 @@ export type Verdict = {
   /** A phrase that both the user and the model can act on. */
   reason: string;
   needs: Need[];
+  /** The credential files whose content the call is meant to show. A path may hold wildcards. */
+  reveals?: string[];
   /** The allow rules that an `always` answer adds for the session, and the same in words. */
   grant?: { rules: string[]; scope: string };
 };

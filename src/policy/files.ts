@@ -13,7 +13,7 @@ export function readFinding(path: string, context: PolicyContext): Finding {
   const place = placeOf(path, context);
   if (place === 'credentials') {
     const needs = isHomeCredential(path, context) ? (['outside'] as const) : [];
-    return { risk: 'critical', reason: `reads credentials (${name})`, needs: [...needs], subject };
+    return { risk: 'critical', reason: `reads credentials (${name})`, needs: [...needs], subject, reveals: path };
   }
   if (isCheckpointCopy(path))
     return { risk: 'critical', reason: "reads a checkpoint's copies, which may hold credentials", subject };
@@ -29,8 +29,8 @@ export function readFinding(path: string, context: PolicyContext): Finding {
 
 /** The user chose which folders an MCP server reaches, so only credentials and deny rules stand in its way. */
 export function serverFileFinding(path: string, context: PolicyContext): Finding {
-  const { risk, reason, subject } = readFinding(path, context);
-  return risk === 'critical' ? { risk, reason, subject } : { risk: 'read', reason: 'only reads', subject };
+  const { risk, reason, subject, reveals } = readFinding(path, context);
+  return risk === 'critical' ? { risk, reason, subject, reveals } : { risk: 'read', reason: 'only reads', subject };
 }
 
 export function writeFinding(path: string, context: PolicyContext, verb = 'changes'): Finding {

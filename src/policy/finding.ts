@@ -50,4 +50,6 @@ export type Finding = {
   /** Runs in no mode, and the reason tells the model what to write instead. Nobody need be asked. */
   mustRephrase?: boolean;
   subject?: Subject;
+  /** As in `Verdict`. */
+  reveals?: string;
 };

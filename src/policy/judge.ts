@@ -140,5 +140,13 @@ export function judge(effects: Effect[], context: PolicyContext): Verdict {
   const asked = rulings.filter((ruling) => ruling.decision === 'ask');
   const subjects = asked.flatMap(({ subject, final }) => (subject && !final ? [subject] : []));
   const grant = subjects.length === asked.length ? grantFor(subjects, context) : undefined;
-  return { decision, risk, reason: explain(asked), needs, ...(grant && { grant }) };
+  const reveals = asked.flatMap((ruling) => ruling.reveals ?? []);
+  return {
+    decision,
+    risk,
+    reason: explain(asked),
+    needs,
+    ...(grant && { grant }),
+    ...(reveals.length > 0 && { reveals }),
+  };
 }

@@ -2,7 +2,6 @@ import { UserError } from '../host/errors.ts';
 import { SECRET_MASK } from '../host/secrets.ts';
 import type { CommandResult } from '../host/shell.ts';
 import type { ToolResult } from '../journal/events.ts';
-import { hidingFoundSecrets } from './found-secrets.ts';
 import type { ShellArguments } from './shell.ts';
 import type { PreparedCall, ToolContext } from './tool.ts';
 
@@ -25,7 +24,7 @@ export function prepareShellCall(args: ShellArguments, context: ToolContext): Pr
     async run({ mode, needs, signal, onOutput }) {
       const shell = await context.shell();
       const { outputLimit } = context;
-      const options = { mode, needs, signal, onOutput, outputLimit, filter: hidingFoundSecrets(command) };
+      const options = { mode, needs, signal, onOutput, outputLimit };
       const result = await shell.run(command, background ? { ...options, background } : { ...options, timeoutSeconds });
       return describe(command, result, timeoutSeconds);
     },

@@ -1,22 +1,9 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { hidingFoundSecrets } from '../../src/tools/found-secrets.ts';
 import { API_KEY, createProject } from '../support/project.mjs';
+import { expectNowhere } from './nowhere.mjs';
 
 const TOKEN = 'ghp_test0123456789abcdefghij';
-
-function expectNowhere(secret, project, run) {
-  const kept = readdirSync(project.path('.devstation/sessions'), { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => project.read(join(entry.parentPath, entry.name)));
-  const sent = project.server.requests.map(({ raw }) => raw);
-  expect(
-    [run.stdout, run.stderr, ...kept, ...sent]
-      .flatMap((text) => text.split(/\n|\\n/))
-      .filter((line) => line.includes(secret)),
-  ).toEqual([]);
-}
 
 test.each([[[]], [['--no-sandbox']]])('keys are not in the environment of commands %j', async (flags) => {
   const project = await createProject({ env: { GITHUB_TOKEN: TOKEN, COPY: `Bearer ${API_KEY}`, PLAIN: 'passed-on' } });
@@ -74,23 +61,4 @@ test('search passes over files that a deny rule covers', async () => {
   const run = await project.run([{ tool: 'search', args: { pattern: 'PASSWORD' } }]);
   expect(project.results()[0].text).toContain('fill-in');
   expectNowhere('correct-horse', project, run);
-});
-
-test('what grep finds in a key file or a deeper .env is hidden, also in the log of long output', async () => {
-  const secret = 'A=correct-horse\nPASSWORD=correct-horse\n';
-  const files = { 'my-api/.env': secret, 'tls/a.key': secret, 'my-api/.env.example': 'PASSWORD=fill-in\n' };
-  const project = await createProject({ files });
-  const calls = ['grep -rn -B1 PASSWORD', 'grep -rZ --color=always PASSWORD .; seq 50000', 'git grep PASSWORD'];
-  const run = await project.run([{ calls: calls.map((shell) => ({ shell })) }], '-y');
-  expect(project.results()[0].text).toContain('tls/a.key:[credentials hidden');
-  for (const { text } of project.results()) expect(text).toContain('fill-in');
-  expectNowhere('correct-horse', project, run);
-});
-
-test('lines of credential files are hidden wherever the output is cut', () => {
-  const output = 'a-b/.env-1-x\nsrc/a.js:2:process.env: x\nid_rsa:x:y\n';
-  const expected = output.replace(/1-x|x:y/g, '[credentials hidden by devstation]');
-  for (let at = 0; at < output.length; at++) {
-    expect([output.slice(0, at), output.slice(at)].map(hidingFoundSecrets('rg x')).join('')).toBe(expected);
-  }
 });

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { attempt } from '../attempt.ts';
 import { ensureStateFolder, isInside } from '../paths.ts';
 import { realPath } from '../real-path.ts';
 import { findProgram } from '../shell/programs.ts';
@@ -95,6 +97,8 @@ export function createBubblewrap(resources: Resources): Backend {
   return {
     async open(profile) {
       const bwrap = findBubblewrap(workspace);
+      // It is hidden, and only what exists can be. Appearing later, it would cost a new sandbox.
+      if (existsSync(workspace.state)) attempt(() => ensureStateFolder(workspace, 'checkpoints'));
       if (findProgram('nsenter', workspace))
         namespaces = await makeNamespaces(bwrap, savedHome ? [] : cachesToLayer(workspace), scratch);
       try {

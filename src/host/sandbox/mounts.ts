@@ -1,10 +1,10 @@
 // A layout as bubblewrap's arguments, with what only Linux needs.
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { smallFile } from '../lenient-read.ts';
 import { realPath } from '../real-path.ts';
 import { pathFolders } from '../shell/programs.ts';
 import type { Scratch } from '../shell/scratch.ts';
-import { smallFile } from './repositories.ts';
 import { type Layout, type Rule, rulesOf } from './rules.ts';
 
 const SHARED_FOLDERS = ['/', '/tmp', '/var', '/var/tmp', '/run'];

@@ -1,17 +1,10 @@
-import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { entriesOf, smallFile } from '../lenient-read.ts';
 
 const MOST_FOLDERS = 500;
 const DEEPEST = 4;
 const GENERATED = new Set(['node_modules', 'target', 'dist', 'build', 'venv', '__pycache__']);
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
 
 /** Every `.git` under the root that a short, shallowest-first search finds. The root's own is always listed. */
 export function findRepositories(root: string): string[] {
@@ -28,16 +21,6 @@ export function findRepositories(root: string): string[] {
     }
   }
   return [...found];
-}
-
-/** Empty unless it is a readable file of at most 1 MB, which is also git's limit for a pointer. */
-export function smallFile(path: string): string {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= 2 ** 20 ? readFileSync(path, 'utf8') : '';
-  } catch {
-    return '';
-  }
 }
 
 function pointerIn(file: string): string | undefined {

@@ -68,7 +68,7 @@ export function rulesFor(
     ...rulesOf('lock', isInside(root, home) ? under(home, guarded.inHome) : []),
     ...rulesOf(profile.git ? 'write' : 'show', git),
     ...rulesOf('lock', profile.git ? git.flatMap(gitSettings) : []),
-    ...rulesOf('hide', [...under(home, guarded.credentials), personal]),
+    ...rulesOf('hide', [...under(home, guarded.credentials), personal, join(state, 'checkpoints')]),
     ...rulesOf('show', [join(personal, 'skills'), join(state, 'sessions', conversationId)]),
     ...rulesOf(profile.write ? 'write' : 'show', savedHome ? [savedHome] : []),
   ];

@@ -1,7 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../clip.ts';
-import { maskSecrets, unfinishedSecretLength } from '../secrets.ts';
+import { maskOutput, unfinishedSecretLength } from '../secrets.ts';
 import { LOG_MEGABYTES, type Log, type Logs } from './logs.ts';
 
 /** A command's output: its head and tail in memory, and a log once it is longer than the limit. */
@@ -22,7 +22,7 @@ export function createMasker(): { add(bytes: Buffer): string; end(): string } {
   let held = '';
   return {
     add(bytes) {
-      const text = maskSecrets(held + decoder.write(bytes));
+      const text = maskOutput(held + decoder.write(bytes));
       const safe = text.length - unfinishedSecretLength(text);
       held = text.slice(safe);
       return text.slice(0, safe);
@@ -35,12 +35,7 @@ export function createMasker(): { add(bytes: Buffer): string; end(): string } {
   };
 }
 
-export function createCapture(
-  logs: Logs,
-  limit: number,
-  onOutput?: (text: string) => void,
-  filter = (text: string): string => text,
-): Capture {
+export function createCapture(logs: Logs, limit: number, onOutput?: (text: string) => void): Capture {
   const masker = createMasker();
   let head = '';
   let tail = '';
@@ -77,7 +72,7 @@ export function createCapture(
   }
 
   return {
-    add: (bytes) => take(filter(masker.add(bytes))),
+    add: (bytes) => take(masker.add(bytes)),
     text: () => clip(asSeen(head + tail), limit, length - head.length - tail.length),
     continueInLog() {
       const { number, path, intact } = openLog();
@@ -85,7 +80,7 @@ export function createCapture(
       return { number, path: intact ? path : 'none, it could not be written' };
     },
     end(closing = '') {
-      take(filter(masker.end()) + closing);
+      take(masker.end() + closing);
       if (!log) return [];
       if (!log.intact) return ['The rest of the output could not be saved.'];
       if (unlogged === 0) return [`The whole output is in ${log.path}`];
@@ -99,5 +94,5 @@ function asSeen(output: string): string {
   if (!/[\x1b\r]/.test(output)) return output;
   const lines = stripVTControlCharacters(output).split('\n');
   // Colour codes inside a key hid it from the first masking.
-  return maskSecrets(lines.map((line) => line.split('\r').findLast(Boolean) ?? '').join('\n'));
+  return maskOutput(lines.map((line) => line.split('\r').findLast(Boolean) ?? '').join('\n'));
 }

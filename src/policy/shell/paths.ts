@@ -80,10 +80,11 @@ function lookFinding({ access, word, wouldPrint }: Touch, path: string, context:
   if (finding.risk === 'critical') {
     // `process.env` and `config.key` are more often code than files.
     if (access === 'mention' && /^\w[\w.]*$/.test(word) && !context.exists(path)) return harmless;
-    if (access !== 'list') return finding;
+    // Leave for a program to load the file is not leave to print it.
+    if (access !== 'list') return access === 'mention' ? { ...finding, reveals: undefined } : finding;
     return holds(context.root, path)
       ? harmless
-      : { ...finding, risk: 'gated', reason: `lists ${shortPath(path, context)}` };
+      : { ...finding, reveals: undefined, risk: 'gated', reason: `lists ${shortPath(path, context)}` };
   }
   if (access === 'mention') {
     const isExposed = !context.confined && placeOf(path, context) === 'settings' && finding.risk !== 'read';
@@ -141,7 +142,11 @@ export function touchFindings(touch: Touch, folder: string, context: CommandCont
   const findings = paths.map((each) => (changes ? changeFinding : lookFinding)(touch, each, context));
   if (access !== 'list' && (isGlob(word) || access === 'mention') && /[*?[]/.test(name) && aimsAtCredentials(name)) {
     if (isGlob(word) || /[a-z]{3}/.test(name))
-      findings.push({ risk: 'critical', reason: `${changes ? 'changes' : 'reads'} credentials (${name})` });
+      findings.push({
+        risk: 'critical',
+        reason: `${changes ? 'changes' : 'reads'} credentials (${name})`,
+        reveals: access === 'read' ? path : undefined,
+      });
   }
   return findings;
 }
