@@ -10,6 +10,7 @@ import { inertLine } from '../src/terminal/inert.ts';
 import { style } from '../src/terminal/style.ts';
 import { factsOf, type Worktree } from '../src/workspace/worktrees/place.ts';
 import { abandonRebase, continueRebase, release, startRebase, withMarkers } from '../src/workspace/worktrees/rebase.ts';
+import { updateSubmodules } from '../src/workspace/worktrees/submodules.ts';
 import { type Base, baseOf, conflictsIn, isRebasing, requireSettled, workOf } from '../src/workspace/worktrees/work.ts';
 
 /** `conflicts` is undefined when no rebase was begun. */
@@ -91,6 +92,7 @@ export async function run(context: CommandContext): Promise<CommandResult> {
     await withConversation(context, id, ({ record }) => record({ type: 'note', text }));
     throw new UserError(code, `${message} ${text}`);
   });
+  await updateSubmodules(worktree);
   const isOnBase = base.name !== branch && (await isAncestor(path, base.tip, 'HEAD'));
   await withConversation(context, id, ({ conversation, record }) => {
     const facts = conversation.worktree ?? factsOf(worktree);

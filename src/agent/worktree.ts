@@ -27,10 +27,14 @@ function welcome({ id, branch, base, start, path, github }: Worktree, wasRemade:
     return `The worktree had been removed, and was made again from ${branch}. Uncommitted changes went with it; \`devstation diff --id ${id}\` still has the agent's.`;
   }
   const left = github ? '' : ' Uncommitted changes stay in your checkout.';
-  const submodules = existsSync(join(path, '.gitmodules'))
-    ? ' Its submodules are empty until `git submodule update --init` is run there.'
-    : '';
-  return `Working on ${branch}, from ${base ?? start.slice(0, 7)}, in ${path}.${left}${submodules}`;
+  return `Working on ${branch}, from ${base ?? start.slice(0, 7)}, in ${path}.${left}`;
+}
+
+async function fillSubmodules({ record }: Host, worktree: Worktree): Promise<void> {
+  const lacking = await (await import('../workspace/worktrees/submodules.ts')).updateSubmodules(worktree);
+  const empty =
+    lacking.length > 0 ? ` These stay empty until \`git submodule update --init\`: ${lacking.join(', ')}.` : '';
+  record({ type: 'notice', text: `Changes inside submodules are not merged.${empty}` });
 }
 
 /** In the sandbox, because a worktree that is made again holds the model's code. */
@@ -75,6 +79,7 @@ export async function enterWorktree(workspace: Workspace, journal: Journal, orig
       if (worktree.prepared) return;
       host.record({ type: 'notice', text: welcome(worktree, wasRemade) });
       if (wasRemade) host.record({ type: 'note', text: 'Your uncommitted changes are gone. Read files again.' });
+      if (existsSync(join(worktree.path, '.gitmodules'))) await fillSubmodules(host, worktree);
       // These settings were written for the user's project, not for a clone of another.
       if (!worktree.github) await furnish(host, workspace, worktree, signal);
       if (!signal.aborted) host.record({ type: 'worktree.set', ...factsOf(worktree), prepared: true });

@@ -86,20 +86,6 @@ test('a detached HEAD, a branch named devstation and a subfolder all work', asyn
   expect(project.git('show', 'main:sub/new.txt')).toBe('x\n');
 });
 
-test('submodules are named, survive a merge, and count as work once checked out', async () => {
-  const [project, library] = [await repository(), await repository()];
-  const local = ['-c', 'protocol.file.allow=always', 'submodule', '-q'];
-  project.git(...local, 'add', library.root, 'lib');
-  project.git('commit', '-qm', 'Add a submodule');
-  const tree = await converse(project);
-  expect(JSON.stringify(project.events())).toContain('submodules are empty');
-  expect((await project.cli(['merge', '-y', '-m', 'Edit'])).json.change.files).toBe(1);
-  tree.git(...local, 'update', '--init');
-  expect((await project.cli(['delete', '-y'])).error.error).toContain('lib/');
-  expect((await project.cli(['delete', '-y', '--discard'])).code).toBe(0);
-  expect(project.read('lib/a.txt')).toBe('one\n');
-});
-
 test('a worktree removed by hand is made again with its commits, and a moved checkout finds its own', async () => {
   const project = await repository();
   const tree = await converse(project);

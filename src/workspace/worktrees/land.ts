@@ -3,6 +3,7 @@
 import { UserError } from '../../host/errors.ts';
 import { askGit, commitOf, GitFailure, git, gitText, isAncestor } from '../../host/git.ts';
 import type { Worktree } from './place.ts';
+import { updateSubmodules } from './submodules.ts';
 import { type Base, makeCommit, requireSettled, treeOfCommit, type Work, workOf } from './work.ts';
 
 /** `tree` is what the base will hold. */
@@ -67,5 +68,6 @@ export async function land(worktree: Worktree, { work, base, tree }: Landing, me
   await askGit(path, ['update-index', '-q', '--refresh']);
   const hasFollowed = (await askGit(path, ['read-tree', '-m', '-u', work.tree, commit])) !== undefined;
   if (hasFollowed) await git(path, ['update-ref', 'HEAD', commit, work.head]);
+  await updateSubmodules(worktree);
   return commit;
 }

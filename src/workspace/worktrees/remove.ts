@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { askGit, commitOf, git, gitList, gitText } from '../../host/git.ts';
 import { statePath, type Workspace } from '../../host/paths.ts';
@@ -6,35 +6,30 @@ import { conversationFolder } from '../../journal/store.ts';
 import { inTurn, isPresent } from './create.ts';
 import { type Owner, type Worktree, worktreeOf } from './place.ts';
 import { requireTrustedGit } from './programs.ts';
+import { holdsWork, submodulesOf } from './submodules.ts';
 
 /** What exists only in a worktree or on its branch. */
 export type Holdings = {
   commits: number;
-  /** Uncommitted files, and nested repositories, whose insides are not looked at. */
+  /** Uncommitted files, and the submodules and nested repositories that may hold some. */
   files: string[];
   /** Taken to be made by a program, unless the conversation wrote them. */
   ignored: string[];
 };
 
-const hasEntries = (folder: string): boolean => existsSync(folder) && readdirSync(folder).length > 0;
-
-async function filesIn(path: string, written: Iterable<string>): Promise<Omit<Holdings, 'commits'>> {
+async function filesIn(worktree: Worktree, written: Iterable<string>): Promise<Omit<Holdings, 'commits'>> {
+  const { path } = worktree;
   const options = ['-z', '--porcelain', '--no-renames', '-unormal', '--ignored', '--ignore-submodules=dirty'];
-  const [status, index] = await Promise.all([
-    gitList(path, ['status', ...options]),
-    gitList(path, ['ls-files', '-z', '--stage']),
-  ]);
+  const [status, submodules] = await Promise.all([gitList(path, ['status', ...options]), submodulesOf(worktree)]);
   const named = (isIgnored: boolean): string[] =>
     status.filter((entry) => entry.startsWith('!!') === isIgnored).map((entry) => entry.slice(3));
-  const submodules = index
-    .filter((entry) => entry.startsWith('160000'))
-    .map((entry) => `${entry.slice(entry.indexOf('\t') + 1)}/`)
-    .filter((folder) => hasEntries(join(path, folder)));
+  const changed: string[] = [];
+  for (const submodule of submodules) if (await holdsWork(worktree, submodule)) changed.push(`${submodule.name}/`);
   const ignored = named(true);
   const isIgnored = (file: string): boolean =>
     ignored.some((entry) => (entry.endsWith('/') ? file.startsWith(entry) : file === entry));
   const ownIgnored = [...written].filter((file) => isIgnored(file) && existsSync(join(path, file)));
-  return { files: [...named(false), ...submodules, ...ownIgnored], ignored };
+  return { files: [...named(false), ...changed, ...ownIgnored], ignored };
 }
 
 export async function holdingsOf(worktree: Worktree, written: Iterable<string>): Promise<Holdings> {
@@ -47,7 +42,7 @@ export async function holdingsOf(worktree: Worktree, written: Iterable<string>):
   // The start is the user's own, even where no branch holds it.
   const own = [...tips.flatMap((tip) => tip || []), ...elsewhere, worktree.start];
   const commits = Number(await gitText(repository, ['rev-list', '--count', '--ignore-missing', ...own]));
-  return { commits, ...(present ? await filesIn(path, written) : { files: [], ignored: [] }) };
+  return { commits, ...(present ? await filesIn(worktree, written) : { files: [], ignored: [] }) };
 }
 
 export function removeWorktree(worktree: Worktree): Promise<void> {

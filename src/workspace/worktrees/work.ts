@@ -24,10 +24,20 @@ const MOST_PATCH_LINES = 5000;
 const LONGEST_PATCH = 400_000;
 const NOBODY = { name: 'devstation', email: 'devstation@localhost' };
 
-/** Not `git add`, which starts git inside nested repositories, under whatever config they have. */
+/**
+ * Not `git add`, which starts git inside nested repositories, under whatever config they have.
+ * A submodule stays at the commit that is staged: one that lags behind after a rebase must not undo the base's move.
+ */
 export async function stageAll(folder: string, env?: Record<string, string>): Promise<void> {
   for (const kind of ['--modified', '--others']) {
-    const input = await git(folder, ['ls-files', '-z', kind, '--exclude-standard'], { env });
+    // As Latin-1, which keeps the bytes of a name in any encoding.
+    const names = (await git(folder, ['ls-files', '-z', kind, '--exclude-standard'], { env })).toString('latin1');
+    const isSubmodule = (name: string): boolean =>
+      kind === '--modified' && existsSync(join(folder, Buffer.from(name, 'latin1').toString(), '.git'));
+    const input = Buffer.from(
+      names.replace(/([^\0]+)\0/g, (entry, name) => (isSubmodule(name) ? '' : entry)),
+      'latin1',
+    );
     if (input.length > 0)
       await git(folder, ['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], { env, input });
   }
