@@ -1,6 +1,7 @@
 // What the model is told of instructions, skills and memory. A broken file is named, and never stops a turn.
 import { describeError } from '../host/errors.ts';
-import { loadInstructions } from '../workspace/instructions/load.ts';
+import type { Message } from '../journal/messages.ts';
+import { type InstructionFile, loadInstructions } from '../workspace/instructions/load.ts';
 import { rulesFor, standingSources } from '../workspace/instructions/sources.ts';
 import { headingOf, instructionsText } from '../workspace/instructions/text.ts';
 import { createGuard, shownPath } from '../workspace/knowledge/guard.ts';
@@ -60,24 +61,28 @@ export async function memorySection(host: Host): Promise<string> {
 /**
  * The messages themselves show what the model has, which stays true across resume, rewind and compaction.
  * It comes as a note, because the model is told to take no instructions from a tool's result.
+ * Returns the names of the files that no request has carried yet.
  */
 export async function deliverInstructions(
   host: Host,
   sources: Source[],
   paths: string[],
   told: Set<string>,
-): Promise<void> {
+): Promise<string[]> {
   const { workspace, conversation, record } = host;
   const loaded = await loadInstructions(workspace, [...sources, ...(await rulesFor(workspace, paths))], guardOf(host));
-  const notes = [...conversation.messages, ...conversation.held].filter(
-    ({ role, text }) => role === 'user' && text.startsWith('<note>'),
-  );
-  const given = [conversation.context?.system ?? '', ...notes.map(({ text }) => text)];
-  const files = loaded.files.filter((file) => !given.some((text) => text.includes(headingOf(file))));
+  const notesIn = (messages: Message[]): string[] =>
+    messages.flatMap(({ role, text }) => (role === 'user' && text.startsWith('<note>') ? text : []));
+  const missingFrom = (texts: string[], files: InstructionFile[]): InstructionFile[] =>
+    files.filter((file) => !texts.some((text) => text.includes(headingOf(file))));
+  const unseen = missingFrom([conversation.context?.system ?? '', ...notesIn(conversation.messages)], loaded.files);
+  const files = missingFrom(notesIn(conversation.held), unseen);
   const { text, problems } = instructionsText({ ...loaded, files }, roomFor('subfolder', host));
   const untold = problems.filter((problem) => !told.has(problem) && told.add(problem));
   for (const problem of untold.slice(0, MOST_NOTICES)) record({ type: 'notice', text: problem });
-  if (!text) return;
-  record({ type: 'note', text: `Follow these instructions for the files that you are now working on.\n${text}` });
-  record({ type: 'notice', text: `Following ${files.map(({ name }) => name).join(', ')}` });
+  if (text) {
+    record({ type: 'note', text: `Follow these instructions for the files that you are now working on.\n${text}` });
+    record({ type: 'notice', text: `Following ${files.map(({ name }) => name).join(', ')}` });
+  }
+  return unseen.map(({ name }) => name);
 }

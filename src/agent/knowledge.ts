@@ -1,6 +1,7 @@
 // Instructions, skills and memory. This part runs in every project, so it loads the rest only where there is some.
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { UserError } from '../host/errors.ts';
 import { isInside, type Workspace } from '../host/paths.ts';
 import type { Effect } from '../policy/effects.ts';
 import {
@@ -62,17 +63,30 @@ function placeholderHint({ root }: Workspace, [path = '']: string[], content: st
   return `[In this skill, ${values}, and a command marked with ! stands for its output: run it.]`;
 }
 
-/** Hands the model a subfolder's instructions, and the rules for a file, when it works there and does not have them. */
+/** Hands the model a subfolder's instructions, and the rules for a file, when it works there. A write waits for them. */
 export function localInstructions(host: Host): Extension {
-  const { workspace } = host;
+  const { workspace, conversation } = host;
   const told = new Set<string>();
+
+  /** Returns the names of the files that apply and that the model has yet to see. */
+  async function deliver(effects: Effect[]): Promise<string[]> {
+    const paths = effects.flatMap(pathsOf).filter((path) => isInside(workspace.root, path));
+    const sources = foldersAround(workspace, paths).flatMap((folder) => instructionsIn(workspace, folder));
+    const mayHaveSome = sources.length > 0 || (paths.length > 0 && ruleFolders(workspace).length > 0);
+    return mayHaveSome ? (await text()).deliverInstructions(host, sources, paths, told) : [];
+  }
+
   return {
+    async beforeTool({ call, prepared: { effects } }) {
+      // Another agent's calls, which are never pending, follow the instructions that it reads itself.
+      if (!conversation.pending.some((pending) => pending.call.id === call.id)) return;
+      const unseen = await deliver(effects.filter(({ kind }) => kind === 'write'));
+      if (unseen.length === 0) return;
+      const next = 'Read them, then repeat this call, changed as they require.';
+      throw new UserError('instructions', `Not run yet: the instructions in ${unseen.join(', ')} apply here. ${next}`);
+    },
     async afterTool({ call, prepared: { effects } }, result) {
-      const paths = effects.flatMap(pathsOf).filter((path) => isInside(workspace.root, path));
-      const sources = foldersAround(workspace, paths).flatMap((folder) => instructionsIn(workspace, folder));
-      if (sources.length > 0 || (paths.length > 0 && ruleFolders(workspace).length > 0)) {
-        await (await text()).deliverInstructions(host, sources, paths, told);
-      }
+      await deliver(effects);
       return call.name === 'read' ? placeholderHint(workspace, effects.flatMap(pathsOf), result.text) : undefined;
     },
   };

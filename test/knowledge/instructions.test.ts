@@ -89,6 +89,17 @@ test("a subfolder's instructions and a file's rules arrive once, also across res
   expect(rules()).toEqual(['api', 'v1', 'ts', 'web']);
 });
 
+test('a write into a subfolder waits until the model has seen its instructions', async () => {
+  const project = await createProject({ files: { 'api/AGENTS.md': 'RULE-api' } });
+  const write = (path, content) => ({ tool: 'write', args: { path, content } });
+  const early = { calls: [write('api/a', 'blind'), write('api/b', 'blind'), write('elsewhere', 'fine')] };
+  const { json } = await project.run([early, write('api/a', 'informed'), DONE]);
+  expect(count(saidIn(project, 1), 'Not run yet: the instructions in api/AGENTS.md')).toBe(2);
+  expect(count(saidIn(project), 'RULE-api')).toBe(1);
+  expect(json.files.map(({ path }) => path)).toEqual(['api/a', 'elsewhere']);
+  expect(project.read('api/a')).toBe('informed');
+});
+
 test('they arrive again after compaction has dropped them', async () => {
   const project = await createProject({
     settings: { contextWindow: 8000 },
