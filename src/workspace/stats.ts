@@ -1,7 +1,9 @@
 // Adds up the record that stats-record.ts keeps.
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt } from '../host/attempt.ts';
 import type { Usage } from '../journal/messages.ts';
-import { type StatsLine, statsPath } from './stats-record.ts';
+import { openLinesFolder, type StatsLine, statsPath } from './stats-record.ts';
 
 /** `costUsd` is the part that has a price, and null when no part has. */
 export type Totals = Usage & { turns: number; ms: number; unpricedTokens: number };
@@ -56,6 +58,9 @@ function parseLine(text: string): StatsLine | undefined {
 }
 
 async function readLines(take: (text: string) => void): Promise<void> {
+  for (const name of attempt(() => readdirSync(openLinesFolder())) ?? []) {
+    take(attempt(() => readFileSync(join(openLinesFolder(), name), 'utf8')) ?? '');
+  }
   if (!existsSync(statsPath())) return;
   let rest = '';
   for await (const chunk of createReadStream(statsPath(), 'utf8')) {

@@ -28,6 +28,18 @@ test('counts span projects, outlive deletion, ignore what a fork copied, and hol
   expect(project.read(join(project.home, '.devstation/stats.jsonl'))).not.toMatch(/private|elsewhere/);
 });
 
+test('a turn that was killed counts with all that it had spent', async () => {
+  const project = await createProject({ git: false });
+  project.server.load([{ shell: 'ls' }, { shell: 'sleep 600' }]);
+  const { child, done } = project.start(['run', 'Do the task', '-y']);
+  await expect.poll(() => project.events().at(-1)).toMatchObject({ type: 'tool.started', subject: 'sleep 600' });
+  child.kill('SIGKILL');
+  await done;
+  expect((await project.cli(['stats'])).json).toMatchObject({ turns: 1, input: 200 });
+  await project.cli(['run', 'Another']);
+  expect((await project.cli(['stats'])).json).toMatchObject({ turns: 2, input: 300 });
+});
+
 test('damaged lines are skipped, an unknown price is never zero, and days are local', async () => {
   const project = await createProject({ git: false, env: { TZ: 'Asia/Tokyo' } });
   const line = { at: Date.parse('2026-03-01T20:00Z'), project: '/gone', id: 'a1', model: 'm\x1b[2J', turns: 1, ms: 5 };
