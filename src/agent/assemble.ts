@@ -10,6 +10,7 @@ import { findBuiltInTool } from '../tools/toolbox.ts';
 import { type Budget, createBudget } from './budget.ts';
 import { checkpointing } from './checkpointing.ts';
 import type { JoinedEnvironment } from './environment.ts';
+import type { Extension } from './extension.ts';
 import { fileSecrets } from './file-secrets.ts';
 import { type Approver, createGate } from './gate.ts';
 import { hooks } from './hooks.ts';
@@ -38,7 +39,9 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
 
   function startShell(): Promise<Shell> {
     started ??= import('./guarded-shell.ts').then(({ guardedShell }) =>
-      guardedShell(workspace, conversation.id, settings.sandbox, environment),
+      guardedShell(workspace, conversation.id, settings.sandbox, environment, (text) =>
+        record({ type: 'notice', text }),
+      ),
     );
     return started;
   }
@@ -76,6 +79,13 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
     base.emit(event);
   }
 
+  const approvedWrites: Extension = {
+    async beforeTool({ prepared: { effects } }) {
+      const paths = effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []));
+      if (paths.length > 0) (await started)?.expectWrites(paths);
+    },
+  };
+
   const shared = {
     ...base,
     emit,
@@ -89,6 +99,7 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
     extensions: [
       secrets,
       hooks({ ...base, shell }),
+      approvedWrites,
       localInstructions(base),
       checkpointing({ ...base, shell: startShell }),
     ],

@@ -9,7 +9,8 @@ export function guardedShell(
   conversationId: string,
   sandbox: boolean,
   surroundings?: Surroundings,
+  notify?: (text: string) => void,
 ): Shell {
   const guarded = { inWorkspace: PROTECTED_PATHS, inHome: HOME_PROTECTED_PATHS, credentials: HOME_CREDENTIALS };
-  return createShell({ workspace, conversationId, sandbox, guarded, surroundings });
+  return createShell({ workspace, conversationId, sandbox, guarded, surroundings, notify });
 }

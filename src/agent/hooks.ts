@@ -24,7 +24,7 @@ async function matching(hooks: Hook[], name: string): Promise<Hook[]> {
 /** The user's commands around tools and turns. Facts reach them as JSON on stdin and as variables, never in the command. */
 export function hooks({ workspace, settings, conversation, record, shell }: Host): Extension {
   async function run(hook: Hook, facts: Record<string, unknown>, signal: AbortSignal, env?: Record<string, string>) {
-    const { exitCode, output, notes } = await (await shell()).run(hook.command, {
+    const { exitCode, output, notes, stopped } = await (await shell()).run(hook.command, {
       mode: conversation.mode,
       // A hook often runs project code, which the model can edit, so it stays in the sandbox unless told otherwise.
       needs: hook.outside ? ['outside'] : [],
@@ -34,9 +34,12 @@ export function hooks({ workspace, settings, conversation, record, shell }: Host
       input: JSON.stringify({ id: conversation.id, ...facts }),
       env,
     });
-    const ending = exitCode === null ? 'was stopped' : `failed with exit code ${exitCode}`;
+    const after = stopped === 'timeout' ? ` after its limit of ${HOOK_SECONDS} s` : '';
+    const ending = stopped ? `was stopped${after}` : `failed with exit code ${exitCode}`;
     const problem =
-      exitCode === 0 ? undefined : [`The hook \`${hook.command}\` ${ending}.`, output.trim(), ...notes].join(' ');
+      exitCode === 0
+        ? undefined
+        : [`The hook \`${hook.command}\` ${ending}.`, output.trim(), ...notes].filter(Boolean).join(' ');
     return { exitCode, output: output.trim(), problem };
   }
 

@@ -27,6 +27,8 @@ export type ShellOptions = {
   sandbox: boolean;
   guarded: GuardedPaths;
   surroundings?: Surroundings;
+  /** Tells the user what the sandbox did between commands. */
+  notify?(text: string): void;
 };
 
 export type RunOptions = {
@@ -58,6 +60,8 @@ export type Shell = {
   sandbox(mode?: Mode): Promise<SandboxState>;
   /** Where no sandbox can start the command runs bare, so ask `sandbox` before allowing it. */
   run(command: string, options: RunOptions): Promise<CommandResult>;
+  /** These are about to be written with the user's leave, so no background job is blamed for them. */
+  expectWrites(paths: string[]): void;
   /** A folder for named pipes between us and sandboxed commands, and the path by which they know it. */
   pipeFolder(): { outside: string; inside: string };
   /** Ends a background job, by the number in its note. */
@@ -74,25 +78,12 @@ const SWITCHED_OFF: SandboxState = {
 };
 
 /** Starts no process until it is first used. */
-export function createShell({
-  workspace,
-  conversationId,
-  sandbox: enabled,
-  guarded,
-  surroundings,
-}: ShellOptions): Shell {
+export function createShell({ sandbox: enabled, surroundings, ...site }: ShellOptions): Shell {
+  const { workspace, conversationId } = site;
   const scratch = createScratch(workspace);
   const pipes = createPipes(scratch);
   const spawner = createSpawner(workspace, pipes);
-  const sandbox = createSandbox({
-    workspace,
-    conversationId,
-    guarded,
-    savedHome: surroundings?.home,
-    scratch,
-    pipes,
-    spawner,
-  });
+  const sandbox = createSandbox({ ...site, savedHome: surroundings?.home, scratch, pipes, spawner });
   const logs = createLogs(workspace, conversationId);
   const background = new Map<number, Job>();
   let state = enabled ? undefined : Promise.resolve(SWITCHED_OFF);
@@ -132,7 +123,11 @@ export function createShell({
 
   return {
     sandbox: sandboxState,
-    run,
+    run(command, options) {
+      const mayCreate = options.needs.some((need) => need !== 'network');
+      return sandbox.patrol?.during(() => run(command, options), mayCreate) ?? run(command, options);
+    },
+    expectWrites: (paths) => sandbox.patrol?.expect(paths),
     pipeFolder: () => ({
       outside: pipes.folder(),
       inside: process.platform === 'linux' ? PIPES_INSIDE : pipes.folder(),

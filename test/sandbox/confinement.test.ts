@@ -85,7 +85,7 @@ describe('files', () => {
     const { run, host, read } = scratchShell({ files: { 'project/.envrc': 'old' } });
     const { sleep, count } = uniqueSleep();
     await run(`${sleep} &`);
-    host('echo mine > .mcp.json; echo secret > ~/.netrc');
+    await run('echo mine > .mcp.json; echo secret > ~/.netrc', { needs: ['outside'] });
     expect((await run('cat ~/.netrc; echo x > .mcp.json')).output).not.toContain('secret');
     await expect.poll(count).toBe(1);
 
@@ -192,7 +192,7 @@ describe('network', () => {
     const address = { host: '127.0.0.1', port: 4321 };
     await run(`node serve.cjs '${JSON.stringify(address)}' &`);
     await run(UP);
-    write('project/.envrc', '');
+    write('home/.netrc', '');
     for (const options of [{}, { mode: 'plan' }, { needs: ['git'] }]) {
       expect((await run(connect(address), options)).output).toBe('hello\n');
     }

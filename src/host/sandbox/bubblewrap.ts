@@ -5,15 +5,15 @@ import { realPath } from '../real-path.ts';
 import { findProgram } from '../shell/programs.ts';
 import type { Backend, Resources } from './backend.ts';
 import { cacheAccess, cachesInHome, cachesToLayer } from './caches.ts';
-import { createGuards, type Guards } from './guards.ts';
+import { createGuards, FOR_THE_MODEL } from './guards.ts';
 import { findBubblewrap, launchSupervisor } from './launch.ts';
 import { hostSockets, systemRules } from './mounts.ts';
 import { makeNamespaces, type Namespaces } from './namespaces.ts';
+import { createPatrol, type Watched } from './patrol.ts';
 import { findRepositories } from './repositories.ts';
 import { layOut, type Profile, ruleAt, rulesFor, rulesOf } from './rules.ts';
-import type { Supervisor } from './supervisor.ts';
 
-type Instance = { supervisor: Supervisor; guards: Guards; covers(socket: string): boolean };
+type Instance = Watched & { covers(socket: string): boolean };
 
 const LOST = 'A protected file was replaced from outside, so the sandbox restarted and its background jobs ended.';
 const SOCKETS_FRESH_MS = 500;
@@ -27,8 +27,15 @@ export function createBubblewrap(resources: Resources): Backend {
   let repositories: string[] | undefined;
   let sockets = { at: Number.NEGATIVE_INFINITY, paths: [] as string[] };
   let queue: Promise<unknown> = Promise.resolve();
-  let notes: string[] = [];
+  const notes: string[] = [];
   let hasState = false;
+  const patrol = createPatrol(
+    () => all,
+    (found) => {
+      notes.push(...found);
+      attempt(() => resources.notify?.(found.join(' ').replaceAll(FOR_THE_MODEL, ' If it is yours, move it back.')));
+    },
+  );
 
   /** Later ones in the workspace are taken for the commands' own. */
   function currentSockets(): string[] {
@@ -65,7 +72,7 @@ export function createBubblewrap(resources: Resources): Backend {
     const isOutOfSight = (path: string): boolean =>
       ruleAt(layout.rules, path)?.access === 'hide' && !shown.some((folder) => isInside(folder, path));
     const covers = (socket: string): boolean => known.has(socket) || isOutOfSight(realPath('/', socket));
-    const instance = { supervisor, guards, covers };
+    const instance = { supervisor, guards, covers, hasJobs: false };
     all.push(instance);
     return instance;
   }
@@ -76,10 +83,10 @@ export function createBubblewrap(resources: Resources): Backend {
       const lost = instance.guards.state() === 'lost';
       if (!lost && [...instances.values()].includes(instance)) continue;
       const busy = await instance.supervisor.isBusy();
-      if (busy && lost) notes = [LOST];
+      if (busy && lost) notes.push(LOST);
       if (lost || !busy) await instance.supervisor.close();
     }
-    all = all.filter(({ supervisor }) => supervisor.alive);
+    all = all.filter(({ supervisor, hasJobs }) => supervisor.alive || hasJobs);
   }
 
   async function instanceFor(profile: Profile): Promise<Instance> {
@@ -116,18 +123,23 @@ export function createBubblewrap(resources: Resources): Backend {
         // Otherwise our own first log would look like a command's doing.
         if (!hasState) ensureStateFolder(workspace, 'sessions', conversationId);
         hasState = true;
-        const { supervisor, guards } = await instanceFor(profile);
-        return { job: supervisor.start(launch), settle: () => [...notes.splice(0), ...guards.enforce()] };
+        const instance = await instanceFor(profile);
+        function settle(): string[] {
+          instance.hasJobs = !instance.supervisor.isEmpty;
+          return [...notes.splice(0), ...instance.guards.enforce()];
+        }
+        return { job: instance.supervisor.start(launch), settle };
       });
       queue = started.catch(() => {});
       return started;
     },
+    patrol,
     async close() {
       await queue;
       // First, so that the wait for the kernel to take them down is not ours.
       namespaces?.close();
       namespaces = undefined;
-      await Promise.all(all.map(({ supervisor }) => supervisor.close()));
+      await patrol.close();
     },
   };
 }

@@ -2,6 +2,7 @@
 // replaced from outside. These checks, made around each command, cover those cases.
 import { chmodSync, lstatSync, mkdtempSync, readlinkSync, renameSync, type Stats, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { attempt } from '../attempt.ts';
 import { displayPath, ensureStateFolder, isInside } from '../paths.ts';
 import type { Layout, Rule, Site } from './rules.ts';
 
@@ -10,17 +11,18 @@ export type Guards = {
   state(): 'current' | 'outdated' | 'lost';
   /** Takes back what a command put at a guarded name. Returns notes for the model. */
   enforce(): string[];
+  /** The same between commands, for what has not been accepted. */
+  enforceOnJobs(): string[];
+  isBreached(): boolean;
+  /** Takes what is at these paths, or by default whatever has changed, to be the user's own. */
+  accept(paths?: string[]): void;
 };
+
+type Name = { path: string; target?: string };
 
 export const FOR_THE_MODEL = ' Tell the user, or pass outside: true.';
 
-function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+const statsOf = (path: string): Stats | undefined => attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 
 function identityOf(path: string): string {
   const stats = statsOf(path);
@@ -31,6 +33,9 @@ function identityOf(path: string): string {
 const targetOf = (path: string): string | undefined =>
   statsOf(path)?.isSymbolicLink() ? readlinkSync(path) : undefined;
 
+const isTaken = ({ path, target }: Name): boolean =>
+  target === undefined ? statsOf(path) !== undefined : targetOf(path) !== target;
+
 /** `mayCreate` tells which of the absent paths this sandbox's commands are allowed to make. */
 export function createGuards(site: Site, wanted: Rule[], layout: Layout, mayCreate: (path: string) => boolean): Guards {
   const { workspace, conversationId } = site;
@@ -38,10 +43,12 @@ export function createGuards(site: Site, wanted: Rule[], layout: Layout, mayCrea
   const guarded = [...wanted, ...layout.rules.filter(({ access }) => access === 'lock' || access === 'hide')];
   const paths = new Set([...guarded.map(({ path }) => path), ...layout.absent]);
   const identities = [...paths].map((path) => ({ path, identity: identityOf(path) }));
-  const absent = layout.absent.filter((path) => isInside(workspace.root, path) && !mayCreate(path));
-  const links = [...paths]
+  const links = [...paths].filter((path) => targetOf(path) !== undefined);
+  /** Names that must stay free, or stay links to the same target. */
+  const names = [...new Set([...layout.absent, ...links])]
     .filter((path) => isInside(workspace.root, path) && !mayCreate(path))
-    .flatMap((path) => (targetOf(path) === undefined ? [] : [{ path, target: readlinkSync(path) }]));
+    .map((path): Name => ({ path, target: targetOf(path) }));
+  let unaccepted = names;
 
   // Moved and never deleted, because it could be the user's, saved while the command ran.
   function setAside(path: string): string {
@@ -57,21 +64,24 @@ export function createGuards(site: Site, wanted: Rule[], layout: Layout, mayCrea
     return `${name} can run code later, so the sandbox does not let commands create it. It was moved to ${place}.${FOR_THE_MODEL}`;
   }
 
+  function restore({ path, target }: Name): string[] {
+    const notes = statsOf(path) ? [setAside(path)] : [];
+    if (target === undefined) return notes;
+    symlinkSync(target, path);
+    return [...notes, `The link ${displayPath(workspace, path)} is protected, and was put back.`];
+  }
+
   return {
     state() {
       const changed = identities.filter(({ path, identity }) => identityOf(path) !== identity);
       if (changed.length === 0) return 'current';
       return changed.some(({ path }) => locked.has(path)) ? 'lost' : 'outdated';
     },
-    enforce() {
-      const notes = absent.filter(statsOf).map(setAside);
-      for (const { path, target } of links) {
-        if (targetOf(path) === target) continue;
-        if (statsOf(path)) notes.push(setAside(path));
-        symlinkSync(target, path);
-        notes.push(`The link ${displayPath(workspace, path)} is protected, and was put back.`);
-      }
-      return notes;
+    enforce: () => names.filter(isTaken).flatMap(restore),
+    enforceOnJobs: () => unaccepted.filter(isTaken).flatMap(restore),
+    isBreached: () => unaccepted.some(isTaken),
+    accept(paths) {
+      unaccepted = unaccepted.filter((name) => !(paths?.some((path) => isInside(name.path, path)) ?? isTaken(name)));
     },
   };
 }

@@ -10,6 +10,8 @@ import { deferred, settlesWithin } from '../waiting.ts';
 
 export type Supervisor = {
   readonly alive: boolean;
+  /** No process of a command was left in it when the last one ended. */
+  readonly isEmpty: boolean;
   start(launch: Launch): Job;
   /** Whether any process of a command still runs in it. */
   isBusy(): Promise<boolean>;
@@ -49,6 +51,7 @@ export async function supervise(
   const waiting = new Map<number, (code: number) => void>();
   const ended = deferred<void>();
   let alive = true;
+  let isEmpty = true;
   let count = 0;
   let replies = '';
   let complaint = '';
@@ -69,7 +72,9 @@ export async function supervise(
     const lines = (replies + text).split('\n');
     replies = lines.pop() ?? '';
     for (const line of lines) {
-      const [id = -1, code = KILLED] = line.split(' ').map(Number);
+      // The third number is the status of a probe for other processes.
+      const [id = -1, code = KILLED, probe = 0] = line.split(' ').map(Number);
+      if (waiting.has(id)) isEmpty = probe !== 0;
       waiting.get(id)?.(code);
       waiting.delete(id);
     }
@@ -77,6 +82,7 @@ export async function supervise(
 
   function start(launch: Launch): Job {
     const id = ++count;
+    isEmpty = false;
     const pipe = pipes.open(launch.onData);
     send(jobScript(id, { ...launch, env: { ...launch.env, [marker]: String(id) } }, cwd, basename(pipe.path)));
     // A command can kill the process that waits for it, and then no reply would come.
@@ -97,7 +103,7 @@ export async function supervise(
   async function isBusy(): Promise<boolean> {
     const id = ++count;
     const reply = replyTo(id);
-    send(`kill -0 -1; echo ${id} $?`);
+    send(`kill -0 -1; echo ${id} $? $?`);
     return !(await settlesWithin(reply, CLOSE_MS)) || (await reply) === 0;
   }
 
@@ -110,7 +116,7 @@ export async function supervise(
   }
 
   const ready = replyTo(0);
-  send(`${CLOSE_INHERITED}; exec 2>/dev/null; BASH=${bashWord(bash)}; set -m; echo 0 0`);
+  send(`${CLOSE_INHERITED}; exec 2>/dev/null; BASH=${bashWord(bash)}; set -m; echo 0 0 1`);
   // While the sandbox starts, so that the first command need not wait for it.
   pipes.stock();
   if (!(await settlesWithin(ready, START_MS)) || (await ready) !== 0) {
@@ -120,6 +126,9 @@ export async function supervise(
   return {
     get alive() {
       return alive;
+    },
+    get isEmpty() {
+      return isEmpty;
     },
     start,
     isBusy,
@@ -137,5 +146,5 @@ function jobScript(id: number, { command, input, env }: Launch, cwd: string, pip
     : `eval ${bashWord(command)}`;
   const stdin = input === undefined ? '' : ` < <(printf %s ${bashWord(input)})`;
   const inner = `(${prepare}; ${run}) >${PIPES_INSIDE}/${pipe} 2>&1${stdin}`;
-  return `(set +m; trap : HUP INT TERM; ${inner}; echo ${id} $?) </dev/null & _g[${id}]=$!`;
+  return `(set +m; trap : HUP INT TERM; ${inner}; _r=$?; kill -0 -1; echo ${id} $_r $?) </dev/null & _g[${id}]=$!`;
 }
