@@ -2,19 +2,11 @@
 // ones arrive, because caches and thinking signatures depend on that.
 import type { AssistantMessage, Image, Message, ToolCall, ToolMessage, UserMessage } from '../journal/messages.ts';
 import type { Endpoint } from './endpoint.ts';
+import { parseObject } from './json.ts';
 
 export const NO_REPLY = '(no reply)';
 const IMAGE_LEFT_OUT = '[An image was left out because the model did not accept it.]';
 const CONTINUE: UserMessage = { role: 'user', text: 'Continue.' };
-
-export function parseObject(json: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return value?.constructor === Object ? (value as Record<string, unknown>) : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 export const imageUrl = ({ mediaType, data }: Image): string => `data:${mediaType};base64,${data}`;
 

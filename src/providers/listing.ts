@@ -4,7 +4,7 @@ import { httpFetch } from '../host/http.ts';
 import { type Address, headersFor } from './address.ts';
 import { factsOf } from './catalogue.ts';
 import { judge, Outage, refusalIn, unreachable, wrongAddress } from './failure.ts';
-import { parseObject } from './history.ts';
+import { parseObject } from './json.ts';
 import { presetOf } from './presets.ts';
 import type { Price } from './price.ts';
 

@@ -5,7 +5,7 @@ import { headersFor, rootOf } from './address.ts';
 import { effortsIn, nearestEffort } from './catalogue.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Transient } from './failure.ts';
-import { parseObject } from './history.ts';
+import { parseObject } from './json.ts';
 
 export type LocalServer = 'llama.cpp' | 'lmstudio' | 'ollama';
 

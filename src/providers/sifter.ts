@@ -5,14 +5,19 @@ import { CALL_MARKERS, type Parsed, parseBareCalls, parseMarkedCall } from './wr
 
 export type Sifter = { push(text: string): void; finish(): void };
 
+type State = 'start' | 'thinking' | 'text' | 'marked' | 'json';
+
+// Judging one can take a pass over the whole reply, and a stuck model repeats them. Later ones are text.
+const MOST_MARKERS = 100;
 const THINK = '<think>';
 const THINK_END = '</think>';
 const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})(.*)/s;
 
 export function createSifter(draft: Draft, tools: ToolSpec[]): Sifter {
   // Everything after a marker is held to the end of the reply, since only then is it known to be a whole call.
-  let state: 'start' | 'thinking' | 'text' | 'marked' | 'json' = 'start';
+  let state: State = 'start';
   let pending = '';
+  let markersMet = 0;
   const markers = tools.length > 0 ? CALL_MARKERS : [];
   const code = createCodeTracker();
 
@@ -27,32 +32,40 @@ export function createSifter(draft: Draft, tools: ToolSpec[]): Sifter {
     draft.say(text);
   }
 
-  function siftStart(): void {
+  function siftStart(): State {
     const opening = pending.trimStart();
     if (opening.startsWith(THINK)) {
-      [state, pending] = ['thinking', opening.slice(THINK.length)];
-      siftThinking();
-    } else if (!THINK.startsWith(opening) && !/^\[\s*$/.test(opening)) {
-      state = markers.length > 0 && /^(\[\s*)?\{/.test(opening) ? 'json' : 'text';
-      pending = pending.replace(/^\s*\n/, '');
+      pending = opening.slice(THINK.length);
+      return 'thinking';
     }
+    if (THINK.startsWith(opening) || /^\[\s*$/.test(opening)) return 'start';
+    pending = pending.replace(/^\s*\n/, '');
+    return markers.length > 0 && /^(\[\s*)?\{/.test(opening) ? 'json' : 'text';
   }
 
-  function siftThinking(): void {
+  function siftThinking(): State {
     const end = pending.indexOf(THINK_END);
     const thought = take(end >= 0 ? end : Math.max(0, pending.length - THINK_END.length));
     draft.think(draft.reasoning ? thought : thought.trimStart());
-    if (end < 0) return;
+    if (end < 0) return 'thinking';
     take(THINK_END.length);
-    state = 'start';
-    siftStart();
+    return 'start';
   }
 
-  function siftText(): 'text' | 'marked' {
+  function sift(): void {
+    for (let before: State | undefined; state !== before; ) {
+      before = state;
+      if (state === 'start') state = siftStart();
+      else if (state === 'thinking') state = siftThinking();
+      else if (state === 'text') state = siftText();
+    }
+  }
+
+  function siftText(): State {
     for (let at = pending.search(/[<[]/); at >= 0; at = pending.search(/[<[]/)) {
       show(take(at));
       if (markers.some((marker) => pending.startsWith(marker))) {
-        if (!code.isInside()) return 'marked';
+        if (++markersMet <= MOST_MARKERS && !code.isInside()) return 'marked';
       } else if (markers.some((marker) => marker.startsWith(pending))) return 'text';
       show(take(1));
     }
@@ -68,12 +81,12 @@ export function createSifter(draft: Draft, tools: ToolSpec[]): Sifter {
   return {
     push(text) {
       pending += text;
-      if (state === 'start') siftStart();
-      else if (state === 'thinking') siftThinking();
-      if (state === 'text') state = siftText();
+      // Blank text decides nothing at the start, and a stuck model writes it without end.
+      if (state !== 'start' || /\S/.test(text)) sift();
     },
     finish() {
-      if (state === 'thinking') return draft.think(take(pending.length));
+      sift();
+      if (state === 'thinking') return draft.think(draft.reasoning ? pending : pending.trimStart());
       // A server that parsed some calls would have parsed these too, if they were calls.
       if (draft.calls.length > 0) return show(take(pending.length).trimEnd());
       if (state === 'json') {

@@ -1,6 +1,6 @@
 // The forms in which open models write a call as text, when their server does not parse it for them.
 import type { ToolSpec } from '../journal/messages.ts';
-import { parseObject } from './history.ts';
+import { parseJson } from './json.ts';
 
 export const CALL_MARKERS = ['<tool_call>', '<function=', '[TOOL_CALLS]', '<|python_tag|>'];
 
@@ -47,7 +47,7 @@ function leadingJson(text: string): string | undefined {
 /** `{"name": …, "arguments": …}`, or a list of them. */
 function parseJsonCalls(text: string): Parsed | undefined {
   const json = leadingJson(text);
-  const value = json && parseObject(`{"value":${json}}`)?.value;
+  const value = json && parseJson(json);
   if (!json || !value) return undefined;
   const calls: WrittenCall[] = [];
   for (const entry of [value].flat() as (Record<string, unknown> | null)[]) {
@@ -76,13 +76,11 @@ function parseFunctionTag(text: string, tools: ToolSpec[]): Parsed | undefined {
   const parameter = /\s*<parameter=([\w.-]+)>\n?(.*?)\n?<\/parameter>(?=\s*<(?:parameter=|\/function>))/gsy;
   const args: [string, unknown][] = [];
   let rest = text.slice(head.length);
-  for (const [whole, key = '', value] of rest.matchAll(parameter)) {
+  for (const [whole, key = '', value = ''] of rest.matchAll(parameter)) {
     const isText = (schemas?.[key]?.type ?? 'string') === 'string';
     args.push([
       key,
-      isText
-        ? value
-        : (parseObject(`{"value":${value?.replace(/^(True|False)$/, (word) => word.toLowerCase())}}`)?.value ?? value),
+      isText ? value : (parseJson(value.replace(/^(True|False)$/, (word) => word.toLowerCase())) ?? value),
     ]);
     rest = rest.slice(whole.length);
   }

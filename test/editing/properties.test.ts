@@ -9,6 +9,7 @@ import { parsePatch } from '../../src/editing/parse-patch.ts';
 import { replaceText } from '../../src/editing/replace.ts';
 import { clip } from '../../src/host/clip.ts';
 import { UserError } from '../../src/host/errors.ts';
+import { withinSeconds } from '../support/deadline.mjs';
 import { PATIENT, rounds, SEED } from '../support/seeded.mjs';
 
 vi.setConfig({ testTimeout: PATIENT.timeout });
@@ -17,6 +18,14 @@ const SEEDED = { seed: SEED, numRuns: rounds(500, 20_000) };
 const madeOf = (...parts) => fc.string({ unit: fc.constantFrom(...parts), maxLength: 40, size: 'max' });
 const text = madeOf('a', 'b', ' ', '\t', '\n', '\r\n', 'é', '😀', '$&');
 const check = (...args) => fc.assert(fc.property(...args), SEEDED);
+
+function adviceOnly(attempt) {
+  try {
+    expect(attempt().text).toBeTypeOf('string');
+  } catch (error) {
+    expect(error).toBeInstanceOf(UserError);
+  }
+}
 
 test('an edit or a hunk changes its own place and nothing else', () => {
   check(text, text, (head, tail) => {
@@ -54,13 +63,6 @@ test('any patch or edit either applies or is refused with advice', () => {
     '+c\n',
     '\n',
   );
-  const adviceOnly = (attempt) => {
-    try {
-      expect(attempt().text).toBeTypeOf('string');
-    } catch (error) {
-      expect(error).toBeInstanceOf(UserError);
-    }
-  };
   check(text, text, lines, (raw, other, body) => {
     adviceOnly(() => applyHunks(raw, parsePatch(`*** Update File: f\n${body}*** End Patch`)[0].hunks));
     adviceOnly(() => replaceText(raw, { oldText: other.slice(0, 4), newText: other, all: raw.length % 2 === 0 }));
@@ -86,6 +88,26 @@ test('any text is read as a patch or refused with advice', () => {
     }
   });
 });
+
+test('a patch made from two texts turns one into the other', () => {
+  const sign = fc.constantFrom(' ', '-', '+');
+  const endings = fc.constantFrom('\n', '\r\n');
+  check(fc.array(fc.tuple(sign, madeOf('a', ' ', '@', '*', '+', '😀'))), endings, endings, (rows, inFile, inPatch) => {
+    const lines = [' first', '+new', ...rows.map(([mark, line], row) => `${mark}${line} ${row}`)];
+    const side = (other) => lines.flatMap((line) => (line[0] === other ? [] : line.slice(1) + inFile)).join('');
+    const [{ hunks }] = parsePatch(['*** Update File: f', '@@', ...lines, '*** End Patch'].join(inPatch));
+    expect(applyHunks(side('+'), hunks).text).toBe(side('-'));
+  });
+});
+
+test.each([' ', '\n', '*', '@@\n', '@@ a\n', '@@ a\n+b\n', '@@\n-a\n+b\n', '-a\n', '- a\n', '+a\n'])(
+  'a patch of nothing but %j ends, in a file of equal lines',
+  (piece) => {
+    const size = rounds(5000, 1_000_000);
+    const patch = `*** Update File: f\n${piece.repeat(size / piece.length)}\n-z\n*** End Patch`;
+    withinSeconds(60, () => adviceOnly(() => applyHunks(`${'a\n'.repeat(size)}z\n`, parsePatch(patch)[0].hunks)));
+  },
+);
 
 test('a hunk that fits twice needs an anchor, and a patch needs its end', () => {
   const raw = 'def a():\n  go()\ndef b():\n  go()\n';

@@ -2,6 +2,8 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { createDraft } from '../../src/providers/draft.ts';
 import { createSifter } from '../../src/providers/sifter.ts';
+import { nested } from '../limits/capped.mjs';
+import { withinSeconds } from '../support/deadline.mjs';
 import { PATIENT, rounds, SEED } from '../support/seeded.mjs';
 
 vi.setConfig({ testTimeout: PATIENT.timeout });
@@ -60,23 +62,34 @@ test('a written call that was cut off has arguments that cannot parse', () => {
   expect(() => JSON.parse(calls[0])).toThrow();
 });
 
-test('the result does not depend on how the stream was split', () => {
-  const piece = fc.constantFrom(
-    TAGGED,
-    CALL,
-    '```',
-    '`',
-    '\n',
-    'word',
-    '<',
-    '[',
-    '<tool_call>',
-    '<function=',
-    '</think>',
-  );
-  const property = fc.property(fc.array(piece), fc.integer({ min: 1, max: 9 }), (pieces, size) => {
-    const text = pieces.join('');
-    expect(sift(text, size)).toEqual(sift(text, 9999));
+const PIECES = [
+  ...[TAGGED, CALL, ARGS, '<tool_call>', '</tool_call>', '[TOOL_CALLS]', '<|python_tag|>', 'read[ARGS]'],
+  ...['<function=', '<function=read>', '</function>', '<parameter=limit>', '<parameter=path>', '</parameter>'],
+  ...['<think>', '</think>', '<th', '```', '~~~', '    ', '{"name":"read"', 'word', '\r\n', ...'`\n <>[]{}"\\😀'],
+];
+
+test('any reply is sifted, and the result does not depend on how the stream was split', () => {
+  const pieces = fc.array(fc.constantFrom(...PIECES), { maxLength: 16, size: 'max' });
+  const sizes = fc.integer({ min: 1, max: 20 });
+  const property = fc.property(pieces, sizes, fc.constantFrom('end', 'length'), (parts, size, stop) => {
+    const text = parts.join('');
+    expect(sift(text, size, stop)).toEqual(sift(text, text.length, stop));
   });
-  fc.assert(property, { seed: SEED, numRuns: rounds(500, 100_000) });
+  fc.assert(property, { seed: SEED, numRuns: rounds(2000, 300_000) });
+});
+
+// At this size, work that grows with the square of the length takes minutes.
+test.each(rounds(['\n', '`<tool_call>` ', '<think></think>'], [...PIECES, '<tool_call>{', '<think></think>']))(
+  'a model that is stuck on %j neither hangs nor overflows the stack',
+  (piece) => {
+    const text = piece.repeat(600_000 / piece.length);
+    for (const stuck of rounds([text], [text, `<tool_call>{${text}`])) {
+      withinSeconds(30, () => expect(sift(stuck, 4)).toEqual(sift(stuck, stuck.length)));
+    }
+  },
+);
+
+test('a call nested without end is one that cannot run', () => {
+  const [call] = sift(`<tool_call>{"name":"read","arguments":{"a":${nested(50_000)}}}</tool_call>`, 999).calls;
+  expect(() => JSON.parse(call)).toThrow();
 });

@@ -7,7 +7,7 @@ import type { ToolCall } from '../../journal/messages.ts';
 import type { Draft } from '../draft.ts';
 import type { Exchange } from '../endpoint.ts';
 import { refusalInStream } from '../failure.ts';
-import { parseObject } from '../history.ts';
+import { parseObject } from '../json.ts';
 import type { LocalServer } from '../local-servers.ts';
 import { presetOf } from '../presets.ts';
 import type { Tokens } from '../price.ts';

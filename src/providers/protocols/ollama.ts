@@ -2,7 +2,7 @@
 import type { Message } from '../../journal/messages.ts';
 import { rootOf } from '../address.ts';
 import type { Endpoint, Exchange } from '../endpoint.ts';
-import { parseObject } from '../history.ts';
+import { parseObject } from '../json.ts';
 import { inspectOllama } from '../local-servers.ts';
 import { createSifter } from '../sifter.ts';
 import { streamEvents } from '../transport.ts';
