@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { isTerminalLent } from '../terminal/keyboard.ts';
+import { isInterruptForBorrower } from '../terminal/keyboard.ts';
 import type { Driver } from './driver.ts';
 
 const ENDINGS = ['SIGTERM', 'SIGHUP'] as const;
@@ -9,8 +9,7 @@ export async function runUntilLeft(driver: Driver, over: AbortController): Promi
   // A terminal that has hung up fails every read and write, and that must not cut the closing short.
   for (const stream of [process.stdin, process.stdout]) stream.on('error', driver.leave);
   function interrupt(): void {
-    // Ctrl-C in $EDITOR reaches us too, but is not meant for us.
-    if (isTerminalLent()) return;
+    if (isInterruptForBorrower()) return;
     if (driver.state().working) driver.interrupt();
     else driver.leave();
   }

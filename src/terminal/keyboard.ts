@@ -17,6 +17,7 @@ const decoder = createKeyDecoder((key) => {
 let flushTimer: NodeJS.Timeout | undefined;
 let typedAt = 0;
 let typedAhead = false;
+let wasLent = false;
 
 /** Where questions are drawn: stdout, unless that is taken by a pipe. */
 export function questionScreen(): NodeJS.WriteStream {
@@ -33,6 +34,7 @@ function deliver(key: Key, depth: number): void {
 
 function onData(chunk: string): void {
   clearTimeout(flushTimer);
+  wasLent = false;
   // Before raw mode, the terminal turned Enter into a line feed.
   decoder.write(typedAhead ? chunk.replaceAll('\n', '\r') : chunk);
   const patience = decoder.patienceMs();
@@ -69,10 +71,15 @@ export function listenToKeys(listener: KeyListener): () => void {
   };
 }
 
-export const isTerminalLent = (): boolean => listeners.length > 0 && !process.stdin.isRaw;
+/**
+ * Whether a SIGINT was meant for a program that borrowed the terminal. It reaches us too, and can do so after the news
+ * that the program has ended, so this holds until the next key.
+ */
+export const isInterruptForBorrower = (): boolean => wasLent;
 
 /** Gives the terminal, in its usual state, to an editor or the shell until `work` settles. */
 export async function lendTerminal<Result>(work: () => Promise<Result>): Promise<Result> {
+  wasLent = true;
   releaseTerminal();
   try {
     return await work();

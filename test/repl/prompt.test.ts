@@ -104,6 +104,18 @@ test('Ctrl-G edits the draft in $EDITOR, and Ctrl-C in the editor leaves it alon
   expect((await sent(1)).at(-1).content).toBe('draft edited\nmore');
 });
 
+test('the signal of a Ctrl-C in the editor does not end the session when it comes after the editor has gone', async () => {
+  const files = { 'edit.sh': 'echo edited > "$1"' };
+  const { terminal, sent } = await openSession({ files, env: { EDITOR: 'sh edit.sh' } });
+  terminal.press('ctrl+g');
+  await cursorLine(terminal).toBe('› edited');
+  process.kill(terminal.pid, 'SIGINT');
+  terminal.resize(60, 30);
+  await expect.poll(() => terminal.screen().split('\n')[0]).toHaveLength(60);
+  terminal.press('enter');
+  expect((await sent(1)).at(-1).content).toBe('edited');
+});
+
 test('/ lists the commands, narrows, forgives typos and completes', async () => {
   const { terminal } = await openSession({ terminal: { rows: 60 } });
   terminal.type('/');
