@@ -1,30 +1,17 @@
 // Asks for a server's address and key. The key is never shown.
-import Enquirer from 'enquirer';
 import { inertLine } from '../terminal/inert.ts';
 import { questionScreen } from '../terminal/keyboard.ts';
 import { readNewLine } from '../terminal/line-input.ts';
-import { columnsOf } from '../terminal/live-region.ts';
-import { openWidget } from '../terminal/questions/widget.ts';
+import { CARET, framing, oneRow, PROMPTS, type Prompt, runPrompt } from '../terminal/questions/enquire.ts';
+import { GUTTER, openWidget } from '../terminal/questions/widget.ts';
 import { createQuestions } from '../terminal/questions.ts';
 import { canRedraw, style } from '../terminal/style.ts';
-import { truncate } from '../terminal/width.ts';
 
-export type KeyRequest = { title: string; hint: string; address?: string; signal: AbortSignal };
+type KeyRequest = { title: string; hint: string; address?: string; signal: AbortSignal };
 export type KeyAnswer = { key: string; address?: string };
 
 type Field = { name: keyof KeyAnswer; message: string; input: string };
-/** The part of enquirer's form that is used here; its own types leave it out. */
-type Form = {
-  index: number;
-  choices: Field[];
-  state: { status: 'pending' | 'submitted' | 'cancelled' };
-  run(): Promise<unknown>;
-  cancel(): Promise<void>;
-  once(event: 'run', listener: () => void): void;
-};
 
-const { Form } = Enquirer as unknown as { Form: new (options: object) => Form };
-const MARKS = { pending: style.cyan('◆ '), submitted: style.green('◇ '), cancelled: style.red('■ ') };
 const MOST_DOTS = 32;
 const LONGEST_PASTE = 8192;
 
@@ -40,38 +27,25 @@ async function drawnForm({ title, hint, address, signal }: KeyRequest): Promise<
     else if (name === 'enter') widget.press({ name, text: field.name === 'key' ? '\r' : '\x1b[B' });
     else widget.press({ name: 'right', text: '\x1b[C' });
   });
-  const line = (text: string): string => truncate(text, columnsOf(widget.output) - 1);
-  const isOpen = (): boolean => form.state.status === 'pending';
   const fields = [
     ...(address === undefined ? [] : [{ name: 'address', message: 'Address' }]),
     { name: 'key', message: 'API key' },
   ];
 
-  const form: Form = new Form({
-    stdin: widget.input,
-    stdout: widget.output,
-    message: style.bold(title),
+  const form: Prompt<Field> = new PROMPTS.Form({
+    ...framing(widget, title, 'Enter sends'),
     choices: fields,
-    prefix: () => MARKS[form.state.status],
     separator: ' ',
     format: () => '',
-    footer: () => style.dim(line('└  Enter sends · Esc backs out')),
-    styles: { strong: String, muted: (text = '') => text, pending: String, submitted: String, cancelled: String },
     renderChoice({ name, message, input = '' }: Field, index: number) {
       const shown = name === 'key' ? '•'.repeat(Math.min(input.length, MOST_DOTS)) : inertLine(input);
-      const focused = isOpen() && index === form.index;
+      const focused = form.state.status === 'pending' && index === form.index;
       const rest = input ? '' : style.dim(name === 'key' ? hint : address);
       const label = focused ? style.cyan(`› ${message}`) : `  ${message}`;
-      return line(`${style.cyan('│')}  ${label}  ${shown}${focused ? style.inverse(' ') : ''}${rest}`);
+      return oneRow(`${GUTTER}${label}  ${shown}${focused ? CARET : ''}${rest}`);
     },
   });
-  form.once('run', () => {
-    if (widget.signal.aborted) void form.cancel();
-    else widget.signal.onabort = () => void form.cancel();
-  });
-  const isSent = await form.run().then(Boolean, () => false);
-  widget.signal.onabort = null;
-  widget.close();
+  const isSent = await runPrompt(form, widget);
   const typed = (name: string): string => form.choices.find((field) => field.name === name)?.input ?? '';
   return isSent ? { key: typed('key'), address: typed('address') || address } : undefined;
 }

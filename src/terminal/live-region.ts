@@ -11,6 +11,7 @@ export type Frame = {
   live: string[];
   /** Default: below the live lines. */
   cursor?: Caret;
+  hideCursor?: boolean;
 };
 
 export type LiveRegion = {
@@ -23,7 +24,8 @@ export type LiveRegion = {
 export type Screen = { columns?: number; rows?: number; write(text: string): unknown };
 
 const BEGIN_FRAME = '\x1b[?2026h\x1b[?25l';
-const END_FRAME = '\x1b[?25h\x1b[?2026l';
+const SHOW_CURSOR = '\x1b[?25h';
+const END_FRAME = '\x1b[?2026l';
 const up = (rows: number): string => (rows > 0 ? `\x1b[${rows}A` : '');
 const down = (rows: number): string => (rows > 0 ? `\x1b[${rows}B` : '');
 
@@ -82,7 +84,8 @@ export function createLiveRegion(screen: Screen): LiveRegion {
     if (!changed) return;
     // Each changed row is erased first, and erasing to the end of a full row would take its last cell.
     const body = start + printed + patch.replaceAll('\x1b[K', '');
-    screen.write(`${BEGIN_FRAME}${body}${up(lines.length - caret.row)}\x1b[${caret.column + 1}G${END_FRAME}`);
+    const cursor = `${up(lines.length - caret.row)}\x1b[${caret.column + 1}G${frame.hideCursor ? '' : SHOW_CURSOR}`;
+    screen.write(BEGIN_FRAME + body + cursor + END_FRAME);
   }
 
   return { update, clear: () => update({ live: [] }) };

@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { capped } from '../limits/capped.mjs';
 import { BIN, createProject, scratchFolder } from '../support/project.mjs';
 import { openTerminal } from '../support/terminal.mjs';
 import { cursorLine, held, idle, messagesOf, openSession } from './support.mjs';
@@ -22,25 +23,47 @@ test('an approval takes yes, no with what to do instead, and yes for a scope', a
   expect(project.git('tag')).toBe('four\none\nthree\n');
 });
 
-test('keys typed as an approval opens stay in the draft and answer nothing', async () => {
+test.each([
+  ['Enter', ['enter'], '› tr'],
+  ['y and Enter', ['y', 'enter'], '› try'],
+])('%s typed as an approval opens answers nothing, and the draft stays', async (_, keys, draft) => {
   const reply = held(tag('one'));
-  const { project, terminal, sent } = await openSession({ script: [reply.step] });
+  // Time runs slowly for the program, so that the keys come in its first moments however busy the machine is.
+  const { project, terminal, sent } = await openSession({ script: [reply.step], env: capped(0.1) });
   terminal.send('tag');
   await sent(1);
   terminal.type('tr');
   await cursorLine(terminal).toBe('› tr');
-  const opened = new Promise((resolve) =>
-    terminal.emulator.onWriteParsed(() => terminal.raw.includes('Allow this?') && resolve()),
-  );
-  const typing = setInterval(() => terminal.press('x', 'backspace'), 20);
   reply.release();
-  await opened;
-  clearInterval(typing);
-  terminal.press('y', 'enter');
-  await terminal.answer('Allow this?', 'escape');
-  await cursorLine(terminal).toBe('› try');
+  await terminal.shows('Allow this?');
+  terminal.press(...keys, 'ctrl+c');
+  await cursorLine(terminal).toBe(draft);
   expect(answers(project).map(({ answer }) => answer)).not.toContain('yes');
   expect(project.git('tag')).toBe('');
+});
+
+test('resizing during a question leaves each line once, and the transcript whole', async () => {
+  const script = [{ text: 'Earlier words.', ...tag('one') }, { text: 'Tagged.' }];
+  const { terminal } = await openSession({ script, terminal: { columns: 80, rows: 24 } });
+  const count = (text) => terminal.text().split(text).length - 1;
+  terminal.send('tag');
+  await terminal.answer('Allow this?');
+  terminal.resize(30, 24);
+  await terminal.shows(/\n│ +instead\n/);
+  terminal.resize(100, 24);
+  await terminal.shows('Enter chooses · Esc backs out');
+  expect(['Allow this?', 'Yes, and', 'Earlier words.', 'Why:'].map(count)).toEqual([1, 1, 1, 1]);
+  terminal.press('enter');
+  await terminal.shows('Tagged.');
+  expect(['Allow this?', '│', 'Earlier words.', 'Why:'].map(count)).toEqual([0, 0, 1, 1]);
+
+  terminal.send('/effort');
+  await terminal.answer('How hard');
+  terminal.resize(40, 24);
+  await terminal.shows(/Enter ch…$/);
+  terminal.press('xhigh', 'enter');
+  await terminal.shows('Effort is xhigh');
+  expect(['How hard', 'Type to search', 'minimal', '› /effort'].map(count)).toEqual([1, 0, 0, 1]);
 });
 
 test('a critical action starts on No and takes no y, and its escape sequences are inert', async () => {

@@ -1,6 +1,6 @@
 import { isCancel, select } from '@clack/prompts';
 import { inertLine } from '../inert.ts';
-import { msSinceTyping } from '../keyboard.ts';
+import { msSinceTyping, waitingKeysRead } from '../keyboard.ts';
 import type { Key } from '../keys.ts';
 import { style } from '../style.ts';
 import type { AskOptions, Choice } from './choice.ts';
@@ -29,13 +29,15 @@ export async function choose<Value>(
   function listenLater(): void {
     listening = false;
     clearTimeout(timer);
-    timer = setTimeout(
-      () => {
-        listening = true;
-        widget.press(REDRAW);
-      },
-      Math.max(READING_MS, TYPING_PAUSE_MS - msSinceTyping()),
-    );
+    const own = setTimeout(listen, Math.max(READING_MS, TYPING_PAUSE_MS - msSinceTyping()));
+    timer = own;
+    async function listen(): Promise<void> {
+      // On a busy machine the time can pass while keys that were typed too early still wait to be read.
+      await waitingKeysRead();
+      if (timer !== own) return;
+      listening = true;
+      widget.press(REDRAW);
+    }
   }
 
   function move(key: Key): void {
@@ -73,6 +75,7 @@ export async function choose<Value>(
     showInstructions: false,
   });
   clearTimeout(timer);
+  timer = undefined;
   widget.close();
   return isCancel(answer) ? undefined : choices[answer]?.value;
 }

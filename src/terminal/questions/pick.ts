@@ -1,29 +1,16 @@
-import Enquirer from 'enquirer';
 import { inertLine } from '../inert.ts';
+import { questionScreen } from '../keyboard.ts';
 import { columnsOf } from '../live-region.ts';
 import { style } from '../style.ts';
 import { padEnd, truncate, widthOf } from '../width.ts';
 import type { AskOptions, Choice } from './choice.ts';
-import { openWidget } from './widget.ts';
+import { CARET, framing, oneRow, PROMPTS, type Prompt, runPrompt } from './enquire.ts';
+import { GUTTER, openWidget } from './widget.ts';
 
 type Row = { name: string; message: string; details: string };
-/** The part of enquirer's prompts that is used here; its own types leave them out. */
-type Picker = {
-  index: number;
-  input: string;
-  focused?: Row;
-  state: { status: 'pending' | 'submitted' | 'cancelled' };
-  run(): Promise<string>;
-  render(): Promise<void>;
-  cancel(): Promise<void>;
-  once(event: 'run', listener: () => void): void;
-};
-type PickerClass = { new (options: object): Picker; prototype: Picker };
 
-const { AutoComplete, Select } = Enquirer as unknown as Record<'AutoComplete' | 'Select', PickerClass>;
 const MOST_ROWS = 12;
-const MARKS = { pending: style.cyan('◆ '), submitted: style.green('◇ '), cancelled: style.red('■ ') };
-const KEYS = ['text', 'paste', 'backspace', 'up', 'down', 'enter'];
+const KEYS = ['backspace', 'up', 'down', 'enter'];
 
 /** A row's own number comes first, then the rows that hold every word. */
 function narrow(rows: Row[], typed: string): Row[] {
@@ -47,53 +34,40 @@ export async function pick<Value>(
     if (name === 'text' || name === 'paste') for (const unit of text.slice(0, 200)) widget.press({ name, text: unit });
     else if (KEYS.includes(name)) widget.press({ name, text });
   });
-  const columns = (): number => columnsOf(widget.output) - 1;
+  const screen = questionScreen();
   const rows = choices.map(({ label, hint = '' }, index) => ({
     name: String(index + 1),
     message: inertLine(label),
     details: inertLine(hint),
   }));
-  const labelWidth = Math.min(Math.floor(columns() * 0.6), Math.max(...rows.map((row) => widthOf(row.message))));
-  const limit = Math.max(1, Math.min(MOST_ROWS, (widget.output.rows || 24) - 3));
+  const widest = rows.reduce((most, row) => Math.max(most, widthOf(row.message)), 0);
+  const limit = Math.max(1, Math.min(MOST_ROWS, (screen.rows || 24) - 3));
   const start = choices.findIndex(({ value }) => value === options.initial);
 
-  const picker: Picker = new AutoComplete({
-    stdin: widget.input,
-    stdout: widget.output,
-    message: style.bold(inertLine(message)),
+  const picker: Prompt<Row> = new PROMPTS.AutoComplete({
+    ...framing(widget, message, 'Type to search · ↑↓ moves · Enter chooses'),
     choices: rows,
     limit,
     initial: start < limit ? Math.max(0, start) : 0,
-    prefix: () => MARKS[picker.state.status],
     separator: style.dim('›'),
-    footer: () => style.dim(truncate('└  Type to search · ↑↓ moves · Enter chooses · Esc backs out', columns())),
-    format: () => (picker.state.status === 'submitted' ? style.dim(picker.focused?.message) : picker.input),
-    styles: {
-      strong: String,
-      muted: (text = '') => text,
-      danger: style.dim,
-      pending: String,
-      submitted: String,
-      cancelled: String,
+    format() {
+      const { status } = picker.state;
+      return status === 'submitted'
+        ? style.dim(picker.focused?.message)
+        : picker.input + (status === 'pending' ? CARET : '');
     },
     suggest(typed: string) {
       picker.index = 0;
       return narrow(rows, typed);
     },
     renderChoice(row: Row, index: number) {
+      const labelWidth = Math.min(widest, Math.floor(columnsOf(screen) * 0.6));
       const label = `${row.name.padStart(String(rows.length).length)}  ${padEnd(truncate(row.message, labelWidth), labelWidth)}`;
       const line = index === picker.index ? style.cyan(`› ${label}`) : `  ${label}`;
-      return truncate(`${style.cyan('│')}  ${line}  ${style.dim(row.details)}`, columns());
+      return oneRow(`${GUTTER}${line}  ${style.dim(row.details)}`);
     },
     // AutoComplete's own render reads the typed text as a regular expression, and throws on a lone bracket.
-    render: Select.prototype.render,
+    render: PROMPTS.Select.prototype.render,
   });
-  picker.once('run', () => {
-    if (widget.signal.aborted) void picker.cancel();
-    else widget.signal.onabort = () => void picker.cancel();
-  });
-  const number = await picker.run().catch(() => undefined);
-  widget.signal.onabort = null;
-  widget.close();
-  return choices[Number(number) - 1]?.value;
+  return choices[Number(await runPrompt(picker, widget)) - 1]?.value;
 }

@@ -1,13 +1,17 @@
-import { PassThrough } from 'node:stream';
+import { PassThrough, Writable } from 'node:stream';
 import { inert } from '../inert.ts';
 import { type KeyListener, listenToKeys, questionScreen } from '../keyboard.ts';
 import type { Key } from '../keys.ts';
+import { columnsOf, createLiveRegion } from '../live-region.ts';
+import { style } from '../style.ts';
+import { widthOf, wrap } from '../width.ts';
 import type { AskOptions } from './choice.ts';
+import { createSheet } from './sheet.ts';
 
-/** What a prompt library is given in place of the real input, so that it never switches the terminal's modes. */
+/** What a prompt library is given in place of the terminal, so that it never switches modes or moves the real cursor. */
 export type Widget = {
   input: PassThrough;
-  output: NodeJS.WriteStream;
+  output: Writable;
   /** Aborts when the user backs out. */
   signal: AbortSignal;
   press(key: Key): void;
@@ -19,18 +23,37 @@ const BACK_OUT = ['escape', 'ctrl+c', 'ctrl+d'];
 // These would submit a text early, or make the prompt behind the question act unseen.
 const IGNORED = ['ctrl+j', 'alt+enter', 'tab', 'shift+tab', 'ctrl+o', 'ctrl+g', 'ctrl+l', 'ctrl+z'];
 
+export const GUTTER = `${style.cyan('│')}  `;
+
+function fitted(rows: string[], columns: number): string[] {
+  return rows.slice(0, rows.findLastIndex(Boolean) + 1).flatMap((row) => {
+    if (widthOf(row) <= columns) return row;
+    return wrap(row, columns - widthOf(GUTTER)).map((part, index) => (index > 0 ? GUTTER + part : part));
+  });
+}
+
 /** `onKey` decides which keys the widget gets. Default: all of them. */
 export function openWidget({ signal, fleeting }: AskOptions<unknown>, onKey?: KeyListener): Widget {
   const screen = questionScreen();
-  const input = Object.assign(new PassThrough(), { isTTY: true, setRawMode: () => {} });
+  const region = createLiveRegion(screen);
+  const sheet = createSheet();
   const backOut = new AbortController();
-  let rowsDown = 0;
+  let frame: NodeJS.Immediate | undefined;
+  let isOpen = true;
 
-  // The libraries wrap their own lines, so their line breaks and cursor moves tell how far they have gone.
-  function write(text: string): boolean {
-    for (const [, count = 1, way] of text.matchAll(/\n|\x1b\[(\d+)([AB])/g)) rowsDown += way === 'A' ? -count : +count;
-    return screen.write(text);
+  const shown = (): string[] => fitted(sheet.rows, columnsOf(screen));
+  // Each question marks the place of typing itself.
+  const draw = (): void => void (isOpen && region.update({ live: shown(), hideCursor: true }));
+
+  function write(chunk: Buffer, _encoding: string, done: () => void): void {
+    sheet.write(String(chunk));
+    clearImmediate(frame);
+    frame = setImmediate(draw);
+    done();
   }
+
+  const input = Object.assign(new PassThrough(), { isTTY: true, setRawMode: () => {} });
+  const output = Object.assign(new Writable({ write }), { isTTY: true, columns: 1e6, rows: screen.rows || 24 });
 
   function press({ name, text }: Key): void {
     // Text goes as one key, so that a paste is drawn once and its line breaks submit nothing.
@@ -39,6 +62,7 @@ export function openWidget({ signal, fleeting }: AskOptions<unknown>, onKey?: Ke
     else input.emit('data', text);
   }
 
+  screen.on('resize', draw);
   const stopListening = listenToKeys((key, passOn) => {
     if (BACK_OUT.includes(key.name)) backOut.abort();
     else if (!IGNORED.includes(key.name)) (onKey ?? press)(key, passOn);
@@ -46,11 +70,13 @@ export function openWidget({ signal, fleeting }: AskOptions<unknown>, onKey?: Ke
 
   return {
     input,
-    output: new Proxy(screen, { get: (target, name) => (name === 'write' ? write : Reflect.get(target, name)) }),
+    output,
     signal: AbortSignal.any([backOut.signal, signal ?? backOut.signal]),
     press,
     close() {
-      screen.write(fleeting ? '\x1b[A\x1b[2K'.repeat(rowsDown) : '\n');
+      isOpen = false;
+      screen.off('resize', draw);
+      region.update({ print: fleeting ? '' : `${shown().join('\n')}\n\n`, live: [] });
       stopListening();
     },
   };
