@@ -57,11 +57,15 @@ export async function carryOut(context: CommandContext, writer: Writer, reversal
   const history =
     movesHistory && !context.session ? ` The conversation is ${direction === 'undo' ? 'rewound' : 'back'} too.` : '';
   const headline = `${style.green('✔')} ${done} ${turnsInWords(turns)}: ${plural(outcome.files.length, 'file')} changed.${history}`;
+  const { warning } = plan;
   const kept =
     copies && style.dim(`If you saved one of them while a command ran, your copy is in ${inertLine(copies)}`);
   return {
-    data: { turns, ...outcome, copies, [direction === 'undo' ? 'rewound' : 'restored']: movesHistory },
-    text: () => [context.flags.yes && list, headline, kept].filter(Boolean).join('\n'),
+    data: { turns, ...outcome, copies, warning, [direction === 'undo' ? 'rewound' : 'restored']: movesHistory },
+    text: () =>
+      [headline, context.flags.yes && list, kept, warning && style.yellow(inertLine(warning))]
+        .filter(Boolean)
+        .join('\n'),
   };
 }
 
@@ -70,7 +74,8 @@ async function checkedPlan(context: CommandContext, { direction, plan: makePlan 
   if (plan.conflicts.length === 0 || context.flags.partial) return plan;
   const conflicts = named(plan.conflicts.map(({ path, cause }) => `${path} (${CAUSES[cause]})`));
   const advice = `Nothing was changed. \`${direction} --partial\` leaves such files as they are and does the rest.`;
-  throw new UserError('conflict', `Cannot ${direction} without losing later work: ${conflicts}. ${advice}`);
+  const message = `Cannot ${direction} without losing later work: ${conflicts}. ${advice}`;
+  throw new UserError('conflict', plan.warning ? `${message} ${plan.warning}` : message);
 }
 
 function actionOf({ before, after, isMerged }: Step): Action {

@@ -1,20 +1,12 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync, linkSync, statSync, symlinkSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { createProject } from '../support/project.mjs';
+import { PATIENT, randomSource, rounds } from '../support/seeded.mjs';
 import { contentsOf, edit, MANY_FILES, numbered, succeeds, turn } from './support.mjs';
 
-/** Makes the program kill -9 itself just before it would put `name` in place. */
-function killedAt(project, name) {
-  const preload = join(project.home, 'kill.cjs');
-  project.write(
-    preload,
-    `const fs = require('node:fs');
-     const { renameSync } = fs;
-     fs.renameSync = (from, to) => to === ${JSON.stringify(project.path(name))} ? process.kill(process.pid, 'SIGKILL') : renameSync(from, to);`,
-  );
-  return { env: { NODE_OPTIONS: `--require ${preload}` } };
-}
+const MISHAP = fileURLToPath(new URL('mishap.cjs', import.meta.url));
+const suffering = (mishap) => ({ env: { NODE_OPTIONS: `--require ${JSON.stringify(MISHAP)}`, MISHAP: mishap } });
 
 test.each([
   ['copied', {}],
@@ -41,26 +33,63 @@ test.each([
   expect(contentsOf(project.root)).toEqual({ ...before, 'mine/d.txt': '644\nafter the crash\n' });
 });
 
-test.each([
-  ['undo', 'undo'],
-  ['undo', 'redo'],
-  ['redo', 'undo'],
-])('after a kill in the middle of %s, %s leaves every file on one side', async (first, second) => {
-  const project = await createProject({ files: { a: numbered(9), m: 'm\n', swap: 's\n', z: 'z\n' } });
-  await turn(project, [{ shell: 'for f in a m z; do echo agent >> $f; done; rm swap; mkdir swap; touch swap/inner' }]);
+/** A turn with every kind of change, and an edit of the user's on top. */
+async function afterTurn() {
+  const files = { a: numbered(9), grown: numbered(20), shrunk: numbered(40), swap: 's\n', 'private/key': 'k' };
+  const project = await createProject({ files });
+  for (const name of ['grown', 'shrunk']) linkSync(project.path(name), project.path(`${name}-twin`));
+  chmodSync(project.path('private'), 0o700);
+  symlinkSync('a', project.path('link'));
+  const undo = { ...contentsOf(project.root), a: `644\nmine\n${numbered(9)}` };
+  await turn(project, [
+    { shell: 'echo agent >> a; seq 90 > grown; seq 9 > shrunk; chmod +x shrunk; ln -sf swap link' },
+    { shell: 'rm -r swap private; mkdir swap; touch swap/inner new' },
+  ]);
   project.write('a', `mine\n${project.read('a')}`);
-  const sides = {
-    redo: contentsOf(project.root),
-    undo: { a: `644\nmine\n${numbered(9)}`, m: '644\nm\n', swap: '644\ns\n', z: '644\nz\n' },
-  };
-  if (first === 'redo') await succeeds(project, 'undo', '-y');
+  return { project, sides: { undo, redo: contentsOf(project.root) } };
+}
 
-  expect((await project.cli([first, '-y'], killedAt(project, 'm'))).signal).toBe('SIGKILL');
-  expect(contentsOf(project.root)).toMatchObject({ a: sides[first].a, z: sides[first === 'undo' ? 'redo' : 'undo'].z });
-  await succeeds(project, second, '-y');
-  expect(contentsOf(project.root)).toEqual(sides[second]);
+const OTHER = { undo: 'redo', redo: 'undo' };
 
-  const third = second === 'undo' ? 'redo' : 'undo';
-  await succeeds(project, third, '-y');
-  expect(contentsOf(project.root)).toEqual(sides[third]);
-});
+test.each(['kill', 'full'])(
+  'after a mishap (%s) at any moment of undo or redo, either one leaves every file on its side',
+  PATIENT,
+  async (kind) => {
+    const { project, sides } = await afterTurn();
+    const random = randomSource();
+    let [first, cutShort] = ['undo', 0];
+    for (let round = 0; round < rounds(6, 200); round++) {
+      const mishap = `${kind} ${1 + random(70)}`;
+      const { code, stderr } = await project.cli([first, '-y'], suffering(mishap));
+      if (code === 1) expect(stderr).toMatch(/disk is full|no space/i);
+      cutShort += code === 0 ? 0 : 1;
+      const second = random(3) ? first : OTHER[first];
+      // The mishap may have come before the first file changed, or after the last.
+      const { error } = await project.cli([second, '-y']);
+      const story = `round ${round}: ${first} (${mishap}), then ${second}`;
+      expect(error?.code ?? 'nothing-to', story).toMatch(/^nothing-to/);
+      expect(contentsOf(project.root), story).toEqual(sides[second]);
+      first = OTHER[second];
+    }
+    expect(cutShort).toBeGreaterThan(0);
+    expect(statSync(project.path('grown')).nlink).toBe(2);
+  },
+);
+
+test.runIf(process.platform === 'linux')(
+  'a torn file is finished, or if it has changed, its whole copy is named',
+  async () => {
+    const { project, sides } = await afterTurn();
+    const tear = () => project.cli(['undo', '-y'], suffering(`kill ${project.path('grown')}`));
+    await tear();
+    expect([sides.undo.grown, sides.redo.grown]).not.toContain(contentsOf(project.root).grown);
+    await succeeds(project, 'undo', '-y');
+    expect(contentsOf(project.root)).toEqual(sides.undo);
+
+    await succeeds(project, 'redo', '-y');
+    await tear();
+    project.write('grown', 'mine\n');
+    const [, copy] = /is whole in (.*\.saved)/.exec((await project.cli(['undo', '-y'])).error.error);
+    expect([project.read('grown'), project.read(copy)]).toEqual(['mine\n', numbered(20)]);
+  },
+);

@@ -2,11 +2,10 @@ import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlin
 import { dirname, resolve } from 'node:path';
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
-import { draftBeside, removeDraftsIn, replaceFile } from '../../host/replace-file.ts';
+import { draftBeside, replaceFile } from '../../host/replace-file.ts';
 import { capture, isSameInode, statOf } from './capture.ts';
 import { ABSENT, type Change, type Content, isSame, modeOf } from './content.ts';
 import { obstacleAbove } from './plan.ts';
-import { isInReach } from './reach.ts';
 import type { Store } from './store.ts';
 
 /** Carries out a plan's steps, which are sorted by path. Each file is replaced in one move. */
@@ -35,16 +34,6 @@ export function applySteps(workspace: Workspace, store: Store, steps: Change[]):
   // Last, since a folder may be read-only.
   for (const { path, after } of steps.toReversed()) {
     if (after.kind === 'folder') chmodSync(checked(path, after), after.mode);
-  }
-}
-
-/** Removes the temporary files that a kill left beside these paths. */
-export async function removeDrafts(workspace: Workspace, steps: Change[]): Promise<void> {
-  const folders = new Set<string>();
-  for (const { path } of steps)
-    if (await isInReach(workspace, path)) folders.add(dirname(resolve(workspace.root, path)));
-  for (const folder of folders) {
-    if (statOf(folder)?.isDirectory() && !obstacleAbove(workspace, folder)) removeDraftsIn(folder);
   }
 }
 

@@ -11,13 +11,13 @@ import type { Store } from './store.ts';
 export type Step = Change & { isMerged: boolean };
 export type Cause = Extract<Reverted, { cause: string }>['cause'] | 'foreign' | 'moved' | 'blocked';
 export type Problem = { path: string; cause: Cause };
-export type Plan = { steps: Step[]; conflicts: Problem[]; lost: Problem[] };
+export type Plan = { steps: Step[]; conflicts: Problem[]; lost: Problem[]; warning?: string };
 
 export type Subject = {
   changes: Change[];
   /** When the changes began. */
   since?: number;
-  /** An earlier attempt was killed, perhaps between removing a path and putting another kind of thing there. */
+  /** An earlier attempt was killed. */
   isResumed?: boolean;
 };
 
@@ -33,8 +33,7 @@ export async function planReversal(workspace: Workspace, store: Store, subject: 
       continue;
     }
     const current = obstacleAbove(workspace, absolute(path)) ? ABSENT : capture(store, absolute(path));
-    const isHalfDone = isResumed && current.kind === 'absent' && chain[0]?.before.kind !== chain[0]?.after.kind;
-    const result = revertChain(store, isHalfDone ? chain.map((step) => ({ ...step, after: ABSENT })) : chain, current);
+    const result = revertChain(store, isResumed ? chain.map((step) => restOf(step, current)) : chain, current);
     if (result.outcome !== 'reverted') {
       plan[result.outcome === 'lost' ? 'lost' : 'conflicts'].push({ path, cause: result.cause });
     } else if (!isSame(current, result.content)) {
@@ -48,6 +47,12 @@ export async function planReversal(workspace: Workspace, store: Store, subject: 
   // Again, for the files that now stay.
   keepFoldersInUse(plan, absolute);
   return plan;
+}
+
+/** A change of kind takes several moves: the old thing goes, the new one comes, and a folder then gets its mode. */
+function restOf(step: Change, current: Content): Change {
+  const isHalfDone = current.kind === 'absent' || (current.kind === 'folder' && step.before.kind === 'folder');
+  return isHalfDone && step.before.kind !== step.after.kind ? { ...step, after: current } : step;
 }
 
 function dropBlockedSteps(plan: Plan, workspace: Workspace): void {

@@ -1,10 +1,11 @@
 // Undo and redo are one operation: take some changes back, around whatever has happened to the files since.
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
-import { applySteps, removeDrafts } from './apply.ts';
+import { applySteps } from './apply.ts';
 import { type Change, inverse } from './content.ts';
 import { changesOf, latestCheckpoints, missingPaths, readCheckpoints } from './history.ts';
 import { keepCopies } from './keep.ts';
+import { mend } from './mend.ts';
 import { type Plan, planReversal } from './plan.ts';
 import { accountFor } from './prune.ts';
 import { openStore } from './store.ts';
@@ -93,9 +94,13 @@ function reversal(workspace: Workspace, id: string, direction: Reversal['directi
     prompt,
     byCommand,
     async plan() {
-      if (undo.isUnfinished) await removeDrafts(workspace, undo.steps);
+      const warning = undo.isUnfinished ? await mend(workspace, store, undo.steps) : undefined;
       const plan = await planReversal(workspace, store, { changes, since, isResumed: undo.isUnfinished });
-      return { ...plan, lost: [...plan.lost, ...missing.map((path) => ({ path, cause: 'missing' as const }))] };
+      return {
+        ...plan,
+        warning,
+        lost: [...plan.lost, ...missing.map((path) => ({ path, cause: 'missing' as const }))],
+      };
     },
     apply(plan, announce) {
       // A resumed plan lacks the steps that were taken before the kill.
