@@ -7,16 +7,24 @@ const commands = JSON.parse(execFileSync(process.execPath, [bin, 'help', '--json
 
 const code = (text) => `\`${text.replaceAll('|', '\\|')}\``;
 const label = ({ name, short, value }) => code(`${short ? `-${short}, ` : ''}--${name}${value ? ` <${value}>` : ''}`);
+const names = (flags) => flags.map(({ name }) => code(`--${name}`)).join(', ');
+const includes = (flags, flag) => flags.some(({ name, summary }) => name === flag.name && summary === flag.summary);
 const turnFlags = commands.find(({ name }) => name === 'session').flags;
-const isTurnFlag = (flag) => turnFlags.some(({ name, summary }) => name === flag.name && summary === flag.summary);
+
+/** Turn flags are explained once, so a command names only those that it has, or those that it lacks. */
+function sharedFlags(flags) {
+  const shared = turnFlags.filter((flag) => includes(flags, flag));
+  if (shared.length <= turnFlags.length / 2) return names(shared);
+  const lacking = turnFlags.filter((flag) => !flags.some(({ name }) => name === flag.name));
+  return `[Turn flags](#turn-flags)${lacking.length > 0 ? ` except ${names(lacking)}` : ''}`;
+}
 
 function row({ name, aliases = [], args, summary, only, flags = [] }) {
   const prefix = only === 'session' ? '/' : '';
-  const takesAll = flags.filter(isTurnFlag).length === turnFlags.length;
-  const own = flags.filter((flag) => !takesAll || !isTurnFlag(flag)).map((flag) => `${label(flag)}: ${flag.summary}`);
+  const own = flags.filter((flag) => !includes(turnFlags, flag)).map((flag) => `${label(flag)}: ${flag.summary}`);
   const also = aliases.map((alias) => `. Also ${code(prefix + alias)}`).join('');
   const usage = code([prefix + name, args].filter(Boolean).join(' ')) + (only === 'shell' ? ' †' : '');
-  return `| ${usage} | ${summary}${also} | ${[...(takesAll ? ['[Turn flags](#turn-flags)'] : []), ...own].join('<br>')} |`;
+  return `| ${usage} | ${summary}${also} | ${[sharedFlags(flags), ...own].filter(Boolean).join('<br>')} |`;
 }
 
 const groups = [...new Set(commands.map(({ group }) => group))].map((group) => {
