@@ -1,13 +1,11 @@
 import { continueStored } from '../src/cli/continue-stored.ts';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
-import { storedConversationId } from '../src/command/conversation.ts';
+import { skimConversation, storedConversationId } from '../src/command/conversation.ts';
 import { deliver } from '../src/control/deliver.ts';
 import { ANSWERS, checkMessage, type Message, staleAnswer } from '../src/control/message.ts';
 import { UserError } from '../src/host/errors.ts';
 import type { Conversation } from '../src/journal/conversation.ts';
-import { readDigest } from '../src/journal/digest.ts';
 import type { ApprovalAnswer, ApprovalRequest } from '../src/journal/events.ts';
-import { journalPath } from '../src/journal/store.ts';
 
 function answerOf({ args, flags }: CommandContext): ApprovalAnswer {
   const answer = ANSWERS.find((word) => word === args.at(-1)?.toLowerCase());
@@ -36,7 +34,7 @@ export async function run(context: CommandContext): Promise<CommandResult> {
   const { workspace, args, flags } = context;
   const answer = answerOf(context);
   const id = storedConversationId(context, args.at(-2));
-  const { conversation } = readDigest(journalPath(workspace, id), id);
+  const conversation = skimConversation(workspace, id);
   const approval = meantApproval(context, conversation);
   const message: Message = { type: 'answer', approval, answer };
   checkMessage(conversation, message);

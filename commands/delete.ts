@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { confirmAction } from '../src/command/confirm.ts';
 import { readConversation, storedConversationId } from '../src/command/conversation.ts';
+import { someOf } from '../src/command/sentences.ts';
 import { deleteConversation } from '../src/control/delete.ts';
 import { UserError } from '../src/host/errors.ts';
 import type { Conversation } from '../src/journal/conversation.ts';
@@ -12,13 +13,9 @@ import { style } from '../src/terminal/style.ts';
 import { worktreeOf } from '../src/workspace/worktrees/place.ts';
 import { holdingsOf } from '../src/workspace/worktrees/remove.ts';
 
-const MOST_NAMED = 8;
-
 type Target = Pick<Conversation, 'id' | 'title' | 'createdAt' | 'worktree' | 'changedFiles'>;
 
-const named = (files: string[]): string =>
-  inertLine(files.slice(0, MOST_NAMED).join(', ')) +
-  (files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : '');
+const named = (files: string[]): string => inertLine(someOf(files));
 
 /** A journal that cannot be read can still be deleted. Any worktree of it stays. */
 function targetOf(context: CommandContext, id: string): Target {

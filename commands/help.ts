@@ -1,6 +1,6 @@
 import type { Command, CommandContext, CommandResult, Flag } from '../src/command/command.ts';
 import { findCommand, unknownCommand } from '../src/command/find.ts';
-import { flagLabel, GLOBAL_FLAGS } from '../src/command/flags.ts';
+import { briefArguments, flagLabel, GLOBAL_FLAGS } from '../src/command/flags.ts';
 import { style } from '../src/terminal/style.ts';
 import { table } from '../src/terminal/table.ts';
 
@@ -8,8 +8,6 @@ const SHELL_INTRO = `${style.bold('devstation')} is a coding assistant for the t
 
   devstation                        start the session
   devstation run "fix the test" -y  do one task and exit`;
-
-const WIDEST_USAGE = 25;
 
 const SESSION_KEYS = [
   ['Shift+Tab', 'Cycle normal, auto mode and plan mode'],
@@ -33,16 +31,12 @@ function sections(parts: [title: string, rows: string[][]][]): string {
   return table(rows, { wrap: true }).trimStart();
 }
 
-/** A long list of arguments would push every summary off a narrow screen. */
-const briefly = (command: Command): Command =>
-  `${command.name} ${command.args}`.length > WIDEST_USAGE ? { ...command, args: '…' } : command;
-
 function overview(commands: Command[], inSession: boolean): string {
   const groups = [...new Set(commands.map(({ group }) => group))].map((group): [string, string[][]] => [
     group,
     commands
       .filter((each) => each.group === group)
-      .map((each) => [usageOf(briefly(each), inSession ? '/' : ''), each.summary]),
+      .map((each) => [usageOf({ ...each, args: briefArguments(each) }, inSession ? '/' : ''), each.summary]),
   ]);
   if (inSession) return sections([...groups, ['Keys', SESSION_KEYS]]);
   const more = style.dim('`devstation help <command>` shows its arguments and flags.');

@@ -1,14 +1,13 @@
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
-import { storedConversationId } from '../src/command/conversation.ts';
+import { skimConversation, storedConversationId } from '../src/command/conversation.ts';
 import { deliver } from '../src/control/deliver.ts';
 import { notRunning } from '../src/control/message.ts';
-import { readDigest } from '../src/journal/digest.ts';
-import { journalPath, stateOf } from '../src/journal/store.ts';
+import { stateOf } from '../src/journal/store.ts';
 
 export async function run(context: CommandContext): Promise<CommandResult> {
   const { workspace, args } = context;
   const id = storedConversationId(context, args[0]);
-  if (stateOf(workspace, readDigest(journalPath(workspace, id), id).conversation) === 'paused') {
+  if (stateOf(workspace, skimConversation(workspace, id)) === 'paused') {
     return { data: { id, effect: 'none' }, text: () => `${id} is paused already.` };
   }
   return deliver(context, id, { type: 'pause' }, () => Promise.reject(notRunning(id)));

@@ -1,6 +1,7 @@
 import { runHeadless } from '../src/cli/headless.ts';
 import { agentOptions } from '../src/command/agent-options.ts';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
+import { planTries } from '../src/command/tries-plan.ts';
 import { UserError } from '../src/host/errors.ts';
 import { gitText } from '../src/host/git.ts';
 import { inertLine } from '../src/terminal/inert.ts';
@@ -44,9 +45,8 @@ export async function run(context: CommandContext): Promise<CommandResult> {
   if (!input.text) throw new UserError('usage', 'Say what to do, as in: devstation repo owner/name "fix the typo"');
   // Wrong flags are reported before a long clone.
   await agentOptions(context);
-  if (!context.flags.tries) return runHeadless(context, { input, worktree: await prepare(context, address) });
-  const { planTries, runTries } = await import('../src/cli/tries.ts');
-  await planTries(context);
+  if (context.flags.tries) await planTries(context);
   const origin = await prepare(context, address);
-  return runTries(context, input, { origin, deliver: (afterwards, id) => runHeadless(afterwards, { id }) });
+  if (!context.flags.tries) return runHeadless(context, { input, worktree: origin });
+  return (await import('../src/cli/tries.ts')).runTries(context, { input, origin });
 }

@@ -49,8 +49,7 @@ async function claim(
     { value: 'fork', label: 'Fork it and work on the copy' },
   ]);
   if (choice === 'fork') return (await import('../src/command/forking.ts')).forkWithFiles(context.workspace, id);
-  const status = await context.commands.find(({ name }) => name === 'status')?.load();
-  if (choice === 'follow') await status?.run({ ...context, args: [id], flags: { follow: true } });
+  if (choice === 'follow') await (await import('../src/cli/follow.ts')).followConversation(context, id);
   return undefined;
 }
 
@@ -80,6 +79,9 @@ export async function run(context: CommandContext): Promise<CommandResult | unde
   if (context.flags.worktree) await checkWorktree(context, prefix);
   if (context.flags.detach) return (await import('../src/control/detach.ts')).detach(context, 'resume');
   refuseStartFlags(context);
+  if (context.flags.tries) {
+    return (await import('../src/cli/tries.ts')).runTries(context, { from: resolveId(workspace, prefix), input });
+  }
   const lifted = input ? undefined : await resumeWhereOpen(context, prefix);
   if (lifted) return lifted;
   if (!session && (context.json || context.flags['open-pr'] || !process.stdin.isTTY || !process.stdout.isTTY)) {

@@ -6,7 +6,7 @@ import type { UserInput } from '../src/journal/events.ts';
 
 async function start(context: CommandContext, input: UserInput, late?: Promise<string>): Promise<CommandResult> {
   if (!context.flags.tries) return runHeadless(context, { input, late });
-  return (await import('../src/cli/tries.ts')).runTries(context, input, { late });
+  return (await import('../src/cli/tries.ts')).runTries(context, { input, late });
 }
 
 export async function run(context: CommandContext): Promise<CommandResult> {

@@ -1,11 +1,10 @@
 import { continueStored } from '../src/cli/continue-stored.ts';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
-import { storedConversationId } from '../src/command/conversation.ts';
+import { skimConversation, storedConversationId } from '../src/command/conversation.ts';
 import { deliver } from '../src/control/deliver.ts';
 import { checkMessage, type Message } from '../src/control/message.ts';
 import { errorCode, UserError } from '../src/host/errors.ts';
-import { readDigest } from '../src/journal/digest.ts';
-import { journalPath, matchingIds } from '../src/journal/store.ts';
+import { matchingIds } from '../src/journal/store.ts';
 
 /** A mistyped id must not become text for another conversation, so in doubt the first word is an id. */
 function split({ args, workspace }: CommandContext): { prefix?: string; text: string } {
@@ -28,11 +27,13 @@ function addressee(context: CommandContext, prefix: string | undefined): string 
   }
 }
 
-export async function run(context: CommandContext): Promise<CommandResult> {
+export async function run(context: CommandContext): Promise<CommandResult | undefined> {
   const { prefix, text } = split(context);
   if (!text) throw new UserError('usage', 'Say what to send, as in: devstation send "use the staging database"');
   const id = addressee(context, prefix);
   const message: Message = { type: 'send', text };
-  checkMessage(readDigest(journalPath(context.workspace, id), id).conversation, message);
+  checkMessage(skimConversation(context.workspace, id), message);
+  // Through the mailbox, the session would wait for a turn that is queued behind this very command.
+  if (id === context.session?.agent.conversation.id) return void context.session.send({ text });
   return deliver(context, id, message, () => continueStored({ ...context, args: [id, text] }, id, message));
 }

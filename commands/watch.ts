@@ -1,4 +1,5 @@
 import type { CommandContext, CommandResult, Flags } from '../src/command/command.ts';
+import { otherConversationId } from '../src/command/conversation.ts';
 import { type Cursor, checkCursor, cursorText, parseCursor } from '../src/control/cursor.ts';
 import {
   adviceFor,
@@ -12,7 +13,7 @@ import {
 import { UserError } from '../src/host/errors.ts';
 import { type Digest, readDigest } from '../src/journal/digest.ts';
 import { receiptOf } from '../src/journal/receipt.ts';
-import { type ConversationState, journalPath, resolveId, stateOf } from '../src/journal/store.ts';
+import { type ConversationState, journalPath, stateOf } from '../src/journal/store.ts';
 
 type Timing = { untilDone: boolean; limit: number; interval: number };
 type Look = Digest & { state: ConversationState };
@@ -64,11 +65,12 @@ async function wait(
   }
 }
 
-export async function run({ workspace, args, flags, signal, json }: CommandContext): Promise<CommandResult> {
+export async function run(context: CommandContext): Promise<CommandResult> {
+  const { workspace, args, flags, signal, json } = context;
   const timing = timingOf(flags);
   const since = flags.cursor === undefined ? undefined : parseCursor(String(flags.cursor));
   // Without an id the cursor names the conversation, since another may have become the latest.
-  const id = resolveId(workspace, args[0] ?? since?.id);
+  const id = otherConversationId(context, args[0] ?? since?.id);
   const path = journalPath(workspace, id);
   if (since) checkCursor(since, id, path);
 

@@ -14,6 +14,7 @@ export const conversations: Entry[] = [
     name: 'sessions',
     summary: 'List conversations',
     flags: [{ name: 'all', short: 'a', summary: 'Include archived and older ones' }],
+    midTurn: true,
     load: () => import('../sessions.ts'),
   },
   {
@@ -21,6 +22,7 @@ export const conversations: Entry[] = [
     args: '<title…>',
     summary: 'Give the conversation a title',
     flags: [OF_CONVERSATION],
+    midTurn: true,
     load: () => import('../rename.ts'),
   },
   {
@@ -51,5 +53,12 @@ export const conversations: Entry[] = [
     only: 'session',
     load: () => import('../compact.ts'),
   },
-  { name: 'exit', aliases: ['quit'], summary: 'Leave the session', only: 'session', load: () => import('../exit.ts') },
+  {
+    name: 'exit',
+    aliases: ['quit'],
+    summary: 'Leave the session',
+    only: 'session',
+    midTurn: true,
+    load: () => import('../exit.ts'),
+  },
 ];

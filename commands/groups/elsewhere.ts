@@ -23,7 +23,6 @@ export const elsewhere: Entry[] = [
       { name: 'until-done', summary: 'Wait until the work stops' },
       { name: 'timeout', value: 'seconds', summary: 'With --until-done: give up after this long' },
     ],
-    only: 'shell',
     load: () => import('../watch.ts'),
   },
   {
@@ -43,6 +42,7 @@ export const elsewhere: Entry[] = [
       { name: 'instead', value: 'text', summary: 'With no: what to do instead' },
       DETACH,
     ],
+    midTurn: true,
     load: () => import('../answer.ts'),
   },
   {
@@ -51,12 +51,14 @@ export const elsewhere: Entry[] = [
     completes: 'conversation',
     summary: 'Steer a conversation, or continue an idle one',
     flags: [DETACH],
+    midTurn: true,
     load: () => import('../send.ts'),
   },
   {
     name: 'pause',
     ...TAKES_ID,
     summary: 'Stop before the next step; resume goes on',
+    midTurn: true,
     load: () => import('../pause.ts'),
   },
   {
@@ -69,6 +71,7 @@ export const elsewhere: Entry[] = [
       { name: 'lines', value: 'n', summary: 'With read: the last n lines, scrollback included' },
       ...TURN_FLAGS,
     ],
+    midTurn: true,
     load: () => import('../pane.ts'),
   },
   {

@@ -36,6 +36,7 @@ export const knowledge: Entry[] = [
     verbatim: true,
     summary: "List the model's tools and what would ask",
     flags: TURN_FLAGS.filter(({ name }) => ['yes', 'plan', 'no-sandbox'].includes(name)),
+    midTurn: true,
     load: () => import('../tools.ts'),
   },
   {

@@ -1,8 +1,9 @@
 import type { Entry } from '../../src/command/command.ts';
 import { TAKES_ID, YES } from '../../src/command/flags.ts';
+import { EFFORTS } from '../../src/host/effort.ts';
 import { PROVIDERS } from '../../src/providers/presets.ts';
 
-const TOGGLE = { args: '[on|off]', completes: ['on', 'off'], only: 'session' } satisfies Partial<Entry>;
+const TOGGLE = { args: '[on|off]', completes: ['on', 'off'], only: 'session', midTurn: true } satisfies Partial<Entry>;
 const PROVIDER = { args: '[provider]', completes: PROVIDERS };
 
 export const models: Entry[] = [
@@ -11,6 +12,7 @@ export const models: Entry[] = [
   {
     name: 'model',
     args: '[name]',
+    completes: 'model',
     summary: "Switch this conversation's model",
     only: 'session',
     load: () => import('../model.ts'),
@@ -25,7 +27,7 @@ export const models: Entry[] = [
   {
     name: 'effort',
     args: '[level]',
-    completes: ['default', 'none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'],
+    completes: ['default', ...EFFORTS],
     summary: 'Set how hard the model thinks',
     only: 'session',
     load: () => import('../effort.ts'),
@@ -47,6 +49,7 @@ export const models: Entry[] = [
     aliases: ['cost'],
     ...TAKES_ID,
     summary: 'Show tokens, cost and what fills the context',
+    midTurn: true,
     load: () => import('../usage.ts'),
   },
   {

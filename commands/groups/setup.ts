@@ -33,13 +33,20 @@ export const setup: Entry[] = [
     only: 'shell',
     load: () => import('../upgrade.ts'),
   },
-  { name: 'version', summary: 'Print the version', prefersText: true, load: () => import('../version.ts') },
+  {
+    name: 'version',
+    summary: 'Print the version',
+    prefersText: true,
+    midTurn: true,
+    load: () => import('../version.ts'),
+  },
   {
     name: 'help',
     args: '[command]',
     completes: 'command',
     summary: 'List the commands, or explain one',
     prefersText: true,
+    midTurn: true,
     load: () => import('../help.ts'),
   },
 ];

@@ -44,6 +44,7 @@ export const work: Entry[] = [
     flags: [
       ...TURN_FLAGS,
       { name: 'worktree', summary: 'Go on only if it has a worktree of its own' },
+      { ...TRIES, summary: 'Go on in n copies at once, judged by --check; --model may be a list' },
       OPEN_PR,
       DETACH,
     ],
@@ -57,6 +58,7 @@ export const work: Entry[] = [
       { name: 'pane', summary: 'Open the copy in a new tmux or Zentty pane' },
       { name: 'open', summary: 'Open the copy in this terminal' },
     ],
+    midTurn: 'pane',
     load: () => import('../fork.ts'),
   },
 ];

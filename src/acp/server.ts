@@ -5,7 +5,7 @@ import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import { version } from '../../package.json';
 import type { CommandContext } from '../command/command.ts';
-import { settingsWithFlags } from '../command/flag-settings.ts';
+import { contextWith } from '../command/flag-settings.ts';
 import { describeError, UserError } from '../host/errors.ts';
 import { findWorkspace } from '../host/paths.ts';
 import { maskSecrets } from '../host/secrets.ts';
@@ -46,8 +46,7 @@ function contextAt(context: CommandContext, cwd: string): CommandContext {
   if (!isAbsolute(cwd) || !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError('usage', `cwd must be the absolute path of a folder, and ${cwd} is not.`);
   }
-  const workspace = findWorkspace(cwd);
-  return { ...context, workspace, settings: async () => (await settingsWithFlags(workspace, context.flags)).settings };
+  return contextWith(context, { workspace: findWorkspace(cwd) });
 }
 
 function list(context: CommandContext, cwd: string): acp.SessionInfo[] {

@@ -6,7 +6,8 @@ import type { Questions } from '../terminal/questions.ts';
 
 export type Flag = {
   name: string;
-  short?: string /** Its placeholder, such as `n`. None: a switch. */;
+  short?: string;
+  /** Its placeholder, such as `n`. None: a switch. */
   value?: string;
   /** May be given again; the values are joined by commas. */
   repeats?: boolean;
@@ -27,7 +28,9 @@ export type Command = {
   /** Default: both. */
   only?: 'shell' | 'session';
   /** What the first argument completes to. */
-  completes?: string[] | 'conversation' | 'command' | 'skill';
+  completes?: string[] | 'conversation' | 'command' | 'skill' | 'model';
+  /** In the session it need not wait for a running turn: always, or only with the flag of this name. */
+  midTurn?: true | string;
   /** Everything from the first argument on is text, even where it looks like a flag. */
   verbatim?: boolean;
   /** Prints its text even to a pipe, unless `--json` is given. */
@@ -66,7 +69,7 @@ export type Session = {
   readonly agent: Agent;
   /** Switches to a stored conversation and replays its end, or to a new one, which `flags` may put in a worktree. */
   open(id?: string, flags?: Flags): Promise<void>;
-  /** Runs a turn as if the user had sent this, once the command has returned. Without input it carries on. */
+  /** Steers the running turn, or starts one once the command has returned. Without input it carries on. */
   send(input?: UserInput): void;
   exit(): void;
   /** Takes the prompt off the screen while `work` draws there. */

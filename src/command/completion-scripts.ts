@@ -27,7 +27,12 @@ function optionOf({ name, short, value, summary }: Flag): Option {
 
 function grammarOf(all: Command[]): Grammar {
   const commands = all.filter(({ only }) => only !== 'session');
-  const words = { command: all.map(({ name }) => name), conversation: 'conversation', skill: 'skill' } as const;
+  const words = {
+    command: all.map(({ name }) => name),
+    conversation: 'conversation',
+    skill: 'skill',
+    model: undefined,
+  } as const;
   const entries = commands.map(({ name, aliases = [], summary, flags = [], completes }) => ({
     names: [name, ...aliases],
     summary,

@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { UserError } from '../host/errors.ts';
+import type { Workspace } from '../host/paths.ts';
 import type { Conversation } from '../journal/conversation.ts';
+import { readDigest } from '../journal/digest.ts';
 import type { EventBody } from '../journal/events.ts';
 import { readJournal } from '../journal/read.ts';
-import { journalPath, resolveId } from '../journal/store.ts';
+import { journalPath, listConversations, resolveId } from '../journal/store.ts';
 import type { CommandContext } from './command.ts';
 
 export type Writer = { readonly conversation: Readonly<Conversation>; record(event: EventBody): void };
@@ -19,6 +21,22 @@ export function storedConversationId(context: CommandContext, prefix?: string): 
   if (existsSync(journalPath(context.workspace, id))) return id;
   throw new UserError('no-conversation', 'This conversation has no messages yet.');
 }
+
+/** For commands that look on from outside. In the session the default is the latest of the others. */
+export function otherConversationId({ session, workspace }: CommandContext, prefix?: string): string {
+  const own = session?.agent.conversation.id;
+  const id =
+    own && !prefix
+      ? listConversations(workspace).find((each) => each.id !== own && !each.archived)?.id
+      : resolveId(workspace, prefix);
+  if (!id) throw new UserError('no-conversation', 'There is no other conversation here yet.');
+  if (id === own) throw new UserError('usage', 'That is this conversation. Give the id of another one.');
+  return id;
+}
+
+/** All but its messages, which is quick however long it is. */
+export const skimConversation = (workspace: Workspace, id: string): Conversation =>
+  readDigest(journalPath(workspace, id), id).conversation;
 
 export function readConversation(context: CommandContext, prefix?: string): Readonly<Conversation> {
   const id = conversationId(context, prefix);

@@ -1,7 +1,7 @@
 import type { Workspace } from '../host/paths.ts';
 import { checkSetting, type LoadedSettings, loadSettings } from '../host/settings.ts';
 import type { SettingName, Settings } from '../host/settings-schema.ts';
-import type { Flags } from './command.ts';
+import type { CommandContext, Flags } from './command.ts';
 
 export function settingsWithFlags(workspace: Workspace, flags: Flags): Promise<LoadedSettings> {
   const read = <Name extends SettingName>(flag: string, name: Name, numeric = false): Settings[Name] | undefined => {
@@ -18,4 +18,13 @@ export function settingsWithFlags(workspace: Workspace, flags: Flags): Promise<L
     check: read('check', 'check'),
     sandbox: flags['no-sandbox'] ? false : undefined,
   });
+}
+
+/** The context for other flags or another folder, with the settings that follow from them. */
+export function contextWith(
+  context: CommandContext,
+  changes: Partial<Pick<CommandContext, 'workspace' | 'flags'>>,
+): CommandContext {
+  const { workspace = context.workspace, flags = context.flags } = changes;
+  return { ...context, workspace, flags, settings: async () => (await settingsWithFlags(workspace, flags)).settings };
 }

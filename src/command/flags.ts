@@ -56,3 +56,9 @@ export const flagWords = (flags: Flags): string[] =>
 export function flagLabel({ name, short, value }: Flag): string {
   return `${short ? `-${short}, ` : ''}--${name}${value ? ` <${value}>` : ''}`;
 }
+
+const WIDEST_USAGE = 25;
+
+/** For a list of commands, where long arguments would push every summary off a narrow screen. */
+export const briefArguments = ({ name, args = '' }: { name: string; args?: string }): string =>
+  `${name} ${args}`.length > WIDEST_USAGE ? '…' : args;

@@ -41,7 +41,7 @@ async function mergeWith(context: CommandContext, agent: Agent): Promise<MergeRe
   const message = await messageFor(context, agent, patch);
   const [subject = '', ...body] = inert(message).split('\n');
   const preview = [renderDiff(maskSecrets(patch)), '', style.bold(subject), ...body, ''].join('\n');
-  if (context.flags.yes && !context.json) context.print(preview);
+  if (context.flags.yes && !context.json) context.print(`${preview}\n`);
   if (!(await confirmAction(context, preview, `Merge ${branch} into ${into}?`))) {
     return { data: { id, merged: false }, text: () => `Not merged. \`devstation merge ${id}\` offers it again.` };
   }

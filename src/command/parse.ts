@@ -63,13 +63,22 @@ export function parseWords(command: Command, words: string[]): Parsed {
   return { args, flags };
 }
 
-/** What follows `/name` in the session. The text for a `…` argument arrives exactly as typed. */
-export function parseLine(command: Command, line: string): Parsed {
+/** The text for a `…` argument stays one word, exactly as typed. */
+function wordsOf(command: Command, line: string): string[] {
   const matches = [...line.matchAll(/"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g)];
   const words = matches.map(([word, double, single]) => double ?? single ?? word);
   const restSlot = slotsOf(command).findIndex((slot) => slot.includes('…'));
   const rest = tokenize(words, command.flags ?? []).filter(({ kind }) => kind === 'positional')[restSlot];
-  if (!rest || rest.index === words.length - 1) return parseWords(command, words);
-  const text = line.slice(matches[rest.index]?.index).trim();
-  return parseWords(command, [...words.slice(0, rest.index), text]);
+  if (!rest || rest.index === words.length - 1) return words;
+  return [...words.slice(0, rest.index), line.slice(matches[rest.index]?.index).trim()];
+}
+
+/** What follows `/name` in the session. */
+export function parseLine(command: Command, line: string): Parsed {
+  const parsed = parseWords(command, wordsOf(command, line));
+  if (!parsed.flags.directory) return parsed;
+  throw new UserError(
+    'usage',
+    `A session stays in its folder. For another, use \`devstation ${command.name} -C\` in a shell.`,
+  );
 }

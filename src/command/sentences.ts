@@ -8,3 +8,7 @@ export function wrapSentences(text: string, columns: number): string {
     .flatMap((line) => (/^\S.*\.$/.test(unstyled(line)) ? wrap(line, columns) : line))
     .join('\n');
 }
+
+/** `a, b and 3 more`. */
+export const someOf = (names: string[], most = 8): string =>
+  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');

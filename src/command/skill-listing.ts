@@ -6,16 +6,12 @@ import { findSkills, type Skill } from '../workspace/skills/find.ts';
 import { waitsForTrust } from '../workspace/skills/permissions.ts';
 import type { CommandContext, CommandResult } from './command.ts';
 import { findCommand } from './find.ts';
+import { someOf } from './sentences.ts';
 
-const MOST_NAMED = 6;
 const NONE =
   'No skills yet. Write one in .devstation/skills/NAME.md, or install one with `skill add <folder or git URL>`.';
 
-function named(skills: Skill[]): string {
-  const more = skills.length - MOST_NAMED;
-  const names = skills.slice(0, MOST_NAMED).map(({ name }) => name);
-  return inertLine(`${names.join(', ')}${more > 0 ? ` and ${more} more` : ''}`);
-}
+const named = (skills: Skill[]): string => inertLine(someOf(skills.map(({ name }) => name)));
 
 function remarks({ commands }: CommandContext, skills: Skill[], untrusted: Skill[]): string[][] {
   const fields = [...new Set(skills.flatMap(({ ignoredFields }) => ignoredFields))];

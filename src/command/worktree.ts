@@ -7,12 +7,15 @@ import { factsOf, type Worktree, workspaceOf, worktreeOf } from '../workspace/wo
 import type { CommandContext } from './command.ts';
 import type { Writer } from './conversation.ts';
 
-export function requireWorktree({ workspace }: CommandContext, conversation: Readonly<Conversation>): Worktree {
+export function requireWorktree(
+  { workspace, session }: CommandContext,
+  conversation: Readonly<Conversation>,
+): Worktree {
   const worktree = worktreeOf(workspace, conversation);
   if (worktree) return worktree;
   throw new UserError(
     'no-worktree',
-    `Conversation ${conversation.id} works in your checkout and has no branch of its own. \`run --worktree\` starts one that has.`,
+    `Conversation ${conversation.id} works in your checkout and has no branch of its own. \`${session ? '/new' : 'run'} --worktree\` starts one that has.`,
   );
 }
 

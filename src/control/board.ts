@@ -1,10 +1,10 @@
 // Every conversation of a workspace at a glance.
 
+import { skimConversation } from '../command/conversation.ts';
 import { stateText } from '../command/status-report.ts';
 import type { Workspace } from '../host/paths.ts';
-import { readDigest } from '../journal/digest.ts';
 import type { ApprovalRequest } from '../journal/events.ts';
-import { type ConversationState, journalPath, listConversations, type Summary } from '../journal/store.ts';
+import { type ConversationState, listConversations, type Summary } from '../journal/store.ts';
 import { formatAgo } from '../terminal/format.ts';
 import { inertLine } from '../terminal/inert.ts';
 import { createLiveRegion } from '../terminal/live-region.ts';
@@ -28,7 +28,7 @@ function rank({ state, outcome, updatedAt }: Summary): number {
 function withDetail(workspace: Workspace, summary: Summary): Row {
   const { id, state } = summary;
   if (state !== 'running' && state !== 'needs-approval') return summary;
-  const { approval, pending, plan } = readDigest(journalPath(workspace, id), id).conversation;
+  const { approval, pending, plan } = skimConversation(workspace, id);
   const call = pending.find(({ started }) => started)?.started;
   const doing = approval?.subject ?? call?.subject ?? plan.find(({ status }) => status === 'doing')?.text;
   return { ...summary, doing, approval };

@@ -1,11 +1,11 @@
 // Taking up a conversation as it was left.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CommandContext, CommandResult, Flags } from '../command/command.ts';
-import { conversationId } from '../command/conversation.ts';
-import { settingsWithFlags } from '../command/flag-settings.ts';
+import { conversationId, skimConversation } from '../command/conversation.ts';
+import { contextWith } from '../command/flag-settings.ts';
 import { errorCode } from '../host/errors.ts';
-import { readDigest } from '../journal/digest.ts';
 import { isSuspended } from '../journal/fold-turn.ts';
 import { journalPath } from '../journal/store.ts';
 import { deliver } from './deliver.ts';
@@ -13,16 +13,16 @@ import { readTerms } from './terms.ts';
 
 /** The context with the conversation's own mode, limits and folder. Flags that are given now win. */
 export function onSameTerms(context: CommandContext, id: string): CommandContext {
-  const { conversation } = readDigest(journalPath(context.workspace, id), id);
+  const conversation = skimConversation(context.workspace, id);
   const terms = readTerms(context.workspace, conversation);
   const flags: Flags = { ...terms.flags, ...(terms.auto && !context.flags.plan && { yes: true }), ...context.flags };
   const workspace = { ...context.workspace, cwd: join(context.workspace.root, terms.folder) };
-  return { ...context, flags, workspace, settings: async () => (await settingsWithFlags(workspace, flags)).settings };
+  return contextWith(context, { flags, workspace });
 }
 
 /** For `resume`: only a job that was paused or saved at an approval keeps its terms. */
 export function resumingTerms(context: CommandContext, id: string): CommandContext {
-  const { turn } = readDigest(journalPath(context.workspace, id), id).conversation;
+  const { turn } = skimConversation(context.workspace, id);
   return isSuspended(turn) ? onSameTerms(context, id) : context;
 }
 

@@ -25,7 +25,10 @@ export function watchText(
   const when = advice.afterSeconds ? `In ${advice.afterSeconds}s` : 'Next';
   const summary = [
     statusLine(statusOf(workspace, conversation)),
-    ...diagnostics.map(({ message }) => inertLine(message)),
+    // The transcript has just said why the turn ended.
+    ...(events.some(({ type }) => type === 'turn.ended') && conversation.turn?.outcome ? [] : diagnostics).map(
+      ({ message }) => inertLine(message),
+    ),
     ...(advice.command ? [`${style.dim(`${when}:`)} ${advice.command}`] : []),
   ];
   return `${transcript.take().trimEnd()}\n\n${summary.join('\n')}`.trimStart();

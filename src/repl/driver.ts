@@ -3,16 +3,15 @@
 import type { Agent } from '../agent/agent.ts';
 import { modeFromFlags } from '../command/agent-options.ts';
 import type { CommandContext, Flags, Session } from '../command/command.ts';
-import type { Workspace } from '../host/paths.ts';
-import { maskSecrets } from '../host/secrets.ts';
 import { deferred } from '../host/waiting.ts';
-import type { AgentEvent, Mode, UserInput } from '../journal/events.ts';
+import type { Mode, UserInput } from '../journal/events.ts';
 import { inert } from '../terminal/inert.ts';
 import type { Waiting } from './footer.ts';
-import { createJobs, type Job } from './jobs.ts';
-import { intentOf, type Line } from './line.ts';
+import { createJobs } from './jobs.ts';
+import { fitsInTurn, type Line } from './line.ts';
 import type { Standing } from './rule.ts';
 import { isFullSession, type Stage } from './stage.ts';
+import { createTurns } from './turns.ts';
 
 export type Start = {
   id?: string;
@@ -21,7 +20,7 @@ export type Start = {
   carryOn?: boolean;
 };
 
-export type Front = {
+type Front = {
   stage: Stage;
   changed(): void;
   /** Lines that were typed but will not be sent. */
@@ -34,8 +33,8 @@ export type Driver = {
   /** During a turn, a message steers it unless it is for `later`. */
   submit(line: Line, later?: boolean): void;
   state(): { standing: Standing; working: boolean; waiting: Waiting[] };
-  /** Where the conversation works. */
-  workspace(): Workspace;
+  /** For looking things up on the session's behalf. It has a session once a conversation is open. */
+  context(): CommandContext;
   cycleMode(): void;
   interrupt(): void;
   settled(): Promise<void>;
@@ -47,25 +46,6 @@ export type Driver = {
 };
 
 const NEXT_MODE: Record<Mode, Mode> = { normal: 'auto', auto: 'plan', plan: 'normal' };
-/** These need not wait for a running turn. */
-const AT_ONCE = [
-  'plan',
-  'approve',
-  'exit',
-  'quit',
-  'help',
-  'usage',
-  'cost',
-  'tools',
-  'sessions',
-  'rename',
-  'pause',
-  'send',
-  'answer',
-  'pane',
-];
-/** It leaves this conversation as it is. */
-const FORK_INTO_PANE = /^\/fork\s(.*\s)?--pane(\s|$)/;
 
 /** Work that the user stopped in a session stays stopped until they say more. */
 const awaitsMore = ({ conversation: { turn } }: Agent): boolean =>
@@ -79,29 +59,24 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
   const { promise: opened, resolve: markOpened } = deferred<void>();
   let agent: Agent | undefined;
   let firstMode = modeFromFlags(context.flags);
-  /** Undefined between turns. Holds the messages that the running turn has not taken yet. */
-  let steering: UserInput[] | undefined;
-  /** The checklist was made in plan mode, and is not left over from earlier work. */
-  let planned = false;
-  let offer: AbortController | undefined;
 
   const session: Session = {
     get agent() {
       return agent as Agent;
     },
     open,
-    send: (input) => jobs.addFirst(turn(input)),
+    send: take,
     exit: leave,
     aside: stage.aside,
   };
 
-  function onEvent(event: AgentEvent): void {
-    if (event.type === 'user.message' && steering?.[0] && event.text === maskSecrets(steering[0].text.toWellFormed()))
-      steering.shift();
-    if (event.type === 'mode.changed') planned = false;
-    if (event.type === 'tool.finished' && event.plan) planned = true;
-    stage.view.push(event);
-  }
+  const turns = createTurns({
+    session,
+    jobs,
+    stage,
+    giveBack,
+    ensureModel: (signal) => session.agent.useModel().catch((error) => setUpAfter(error, signal)),
+  });
 
   async function open(id?: string, flags: Flags = {}): Promise<void> {
     if (id && id === agent?.conversation.id) return;
@@ -114,8 +89,7 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
     });
     agent = next;
     if (!previous && firstMode) next.setMode(firstMode);
-    planned = Boolean(id);
-    next.subscribe(onEvent);
+    turns.attach(Boolean(id));
     await previous?.close();
     // A first message looks for the model itself.
     if (previous || !start.input) {
@@ -131,27 +105,6 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
   const setUpAfter = async (error: unknown, signal: AbortSignal): Promise<void> =>
     (await import('../setup/first-run.ts')).firstRun(error, inSession(signal));
 
-  const turn = (input?: UserInput): Job => ({ text: input?.text, run: (signal) => runTurn(input, signal) });
-
-  async function runTurn(input: UserInput | undefined, signal: AbortSignal): Promise<void> {
-    const ready = session.agent.useModel().catch((error) => setUpAfter(error, signal));
-    await ready.catch((error) => {
-      if (input) stage.echo(input.text);
-      throw error;
-    });
-    const untaken: UserInput[] = [];
-    steering = untaken;
-    const { outcome } = await session.agent.runTurn(input, signal).finally(() => {
-      steering = undefined;
-      jobs.addFirst(...untaken.map(turn));
-    });
-    if (outcome !== 'done' || signal.aborted) giveBack(jobs.withdraw());
-    else if (planned && jobs.waiting.length === 0) {
-      offer = new AbortController();
-      await (await work()).offerPlan(session, stage, AbortSignal.any([signal, offer.signal]));
-    }
-  }
-
   async function runLine(line: Line, signal: AbortSignal): Promise<void> {
     await opened;
     const input = await (await work()).interpret(line, inSession(signal), stage, giveBack);
@@ -161,34 +114,28 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
   }
 
   function take(input?: UserInput): void {
-    if (steering && input) {
-      steering.push(input);
-      session.agent.steer(input);
-    } else jobs.addFirst(turn(input));
+    turns.take(input);
     changed();
   }
 
-  /** From another terminal. It is always a message, never a command, and it takes the place of an offered plan. */
+  /** From another terminal. It is always a message, never a command. */
   function onInput(input?: UserInput): void {
     if (input && !isFullSession()) stage.say(`Sent from elsewhere: ${inert(input.text)}`);
     take(input);
-    offer?.abort();
   }
 
   function submit(line: Line, later = false): void {
-    const intent = intentOf(line);
-    const fitsInTurn = intent.kind === 'message' || (intent.kind === 'command' && AT_ONCE.includes(intent.name));
-    if (steering && (fitsInTurn || FORK_INTO_PANE.test(line.text)) && !later)
+    if (turns.steering && !later && fitsInTurn(line, context.commands))
       runLine(line, context.signal).catch(stage.complain);
     else jobs.add({ text: line.text, run: (signal) => runLine(line, signal) });
   }
 
-  if (start.input) jobs.add({ run: (signal) => opened.then(() => runTurn(start.input, signal)) });
+  if (start.input) jobs.add({ run: (signal) => opened.then(() => turns.job(start.input).run(signal)) });
 
   return {
     async start() {
       await open(start.id);
-      if (start.carryOn && !jobs.running && awaitsMore(session.agent)) jobs.add(turn());
+      if (start.carryOn && !jobs.running && awaitsMore(session.agent)) jobs.add(turns.job());
       markOpened();
     },
     submit,
@@ -196,18 +143,18 @@ export function createDriver(context: CommandContext, start: Start, { stage, cha
       standing: { folder: context.workspace.cwd, mode: firstMode ?? 'normal', ...agent?.conversation },
       working: Boolean(jobs.running),
       waiting: [
-        ...(steering ?? []).map(({ text }) => ({ text, steers: true })),
+        ...(turns.steering ?? []).map(({ text }) => ({ text, steers: true })),
         ...jobs.waiting.flatMap(({ text }) => (text ? { text, steers: false } : [])),
       ],
     }),
-    workspace: () => agent?.workspace ?? context.workspace,
+    context: () => ({ ...context, session: agent && session }),
     cycleMode() {
       if (agent) agent.setMode(NEXT_MODE[agent.conversation.mode]);
       else firstMode = NEXT_MODE[firstMode ?? 'normal'];
     },
     interrupt() {
       jobs.abort();
-      if (!steering) giveBack(jobs.withdraw());
+      if (!turns.steering) giveBack(jobs.withdraw());
     },
     settled: () => opened.then(jobs.settled),
     leave,

@@ -24,8 +24,7 @@ export async function runFullSession(context: CommandContext, start: Start): Pro
   let prompt: Prompt = { editor: { ...EMPTY_EDITOR, history: loadHistory() } };
   let hint: string | undefined;
   let frame: NodeJS.Immediate | undefined;
-  const newSources = (): Sources => createSources(context, () => driver.workspace(), refreshMenu);
-  let sources = newSources();
+  const newSources = (): Sources => createSources(driver.context, refreshMenu);
 
   const view = createView({
     stream,
@@ -34,6 +33,7 @@ export async function runFullSession(context: CommandContext, start: Start): Pro
   const over = new AbortController();
   const stage = createStage(view, over.signal);
   const driver = createDriver(context, start, { stage, changed, giveBack });
+  let sources = newSources();
 
   /** One frame for all the keys that came in one read. */
   function changed(): void {

@@ -12,7 +12,7 @@ import { intentOf, type Line } from './line.ts';
 import { withAttachments } from './mentions.ts';
 import { look, type Stage } from './stage.ts';
 
-export type SessionContext = CommandContext & { session: Session };
+type SessionContext = CommandContext & { session: Session };
 
 function unknownCommand({ commands }: CommandContext, name: string): UserError {
   const nearest = nearestCommand(
@@ -32,7 +32,7 @@ async function runCommand(context: SessionContext, stage: Stage, name: string, r
   const { args, flags } = parseLine(command, rest);
   if (flags.help) return runCommand(context, stage, 'help', command.name);
   const { run } = await command.load();
-  const json = Boolean(flags.json);
+  const json = flags.output ? flags.output === 'json' : Boolean(flags.json);
   const result = await run({ ...context, args, flags, json });
   const text = result && (json ? inert(JSON.stringify(result.data)) : result.text());
   if (!text) return;

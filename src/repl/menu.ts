@@ -1,4 +1,5 @@
 // What can complete the word before the caret. Pure: the entries come from `Sources`.
+import { briefArguments } from '../command/flags.ts';
 import type { Draft } from '../terminal/editor/draft.ts';
 import { inOrder } from './match.ts';
 
@@ -44,7 +45,7 @@ function commandMenu(typed: string, sources: Sources): Menu {
   ];
   const guessed = [...named((name) => name === nearest), ...named((name) => inOrder(typed, name))];
   const entries = [...new Set(certain.length > 0 ? certain : guessed)].map(({ name, aliases, args, summary }) => ({
-    label: `/${name}${args ? ` ${args}` : ''}`,
+    label: `/${name} ${briefArguments({ name, args })}`.trimEnd(),
     summary: aliases ? `${summary} (also /${aliases.join(', /')})` : summary,
     insert: `/${name} `,
     sends: !args?.startsWith('<'),
@@ -53,10 +54,10 @@ function commandMenu(typed: string, sources: Sources): Menu {
 }
 
 function argumentMenu(name: string, typed: string, from: number, sources: Sources): Menu {
-  const entries = sources
-    .argumentsOf(name)
-    .filter(({ label, summary }) => label.startsWith(typed) || summary?.toLowerCase().includes(typed));
-  return { from, entries };
+  const all = sources.argumentsOf(name);
+  const starting = all.filter(({ label }) => label.toLowerCase().startsWith(typed));
+  const holding = all.filter(({ label, summary = '' }) => `${label} ${summary}`.toLowerCase().includes(typed));
+  return { from, entries: [...new Set([...starting, ...holding])] };
 }
 
 function pathMenu(typed: string, from: number, sources: Sources): Menu {

@@ -20,24 +20,34 @@ export async function runPlainSession(context: CommandContext, start: Start): Pr
       for (const text of texts) stage.say(`Not sent: ${inertLine(text)}`);
     },
   });
+  let linesRead = 0;
 
+  /** Once the work is done, unless another line has come by then. */
   async function invite(): Promise<void> {
-    const standing = describeStanding(driver.state().standing);
-    await stage.aside(async () => process.stdout.write(`${standing}\n> `));
+    const before = linesRead;
+    await driver.settled();
+    if (linesRead !== before || over.signal.aborted) return;
+    await stage.aside(async () => process.stdout.write(`${describeStanding(driver.state().standing)}\n> `));
   }
 
+  /** A person's lines are read during a turn too, and steer it. A pipe's lines each wait for the one before. */
   async function readLines(): Promise<void> {
     for (;;) {
-      await driver.settled();
-      if (over.signal.aborted) return;
-      if (typed) await invite();
+      if (typed) invite().catch(stage.complain);
+      else await driver.settled();
       const text = await readLine(over.signal);
-      if (text === undefined) return;
+      linesRead++;
+      if (text === undefined) return driver.settled();
       if (text.trim()) driver.submit({ text, typed: text });
     }
   }
 
-  readLines().catch(stage.complain).finally(driver.leave);
+  function fail(error: unknown): void {
+    stage.complain(error);
+    process.exitCode = 1;
+  }
+
+  readLines().catch(fail).finally(driver.leave);
   try {
     await runUntilLeft(driver, over);
   } finally {

@@ -9,6 +9,8 @@ import type { Entry, Sources } from './menu.ts';
 
 const MOST_PATHS = 100;
 
+const word = (label: string, summary?: string): Entry => ({ label, summary, insert: `${label} ` });
+
 function folderEntries({ cwd }: Workspace, typed: string): string[] {
   const folder = typed.slice(0, typed.lastIndexOf('/') + 1);
   const start = typed.slice(folder.length).toLowerCase();
@@ -37,7 +39,7 @@ async function loadConversations(workspace: Workspace): Promise<Entry[]> {
   const { listConversations } = await import('../journal/store.ts');
   return listConversations(workspace)
     .filter(({ archived }) => !archived)
-    .map(({ id, title }) => ({ label: id, summary: title, insert: `${id} `, sends: true }));
+    .map(({ id, title }) => ({ ...word(id, title), sends: true }));
 }
 
 function whenWanted<Value>(load: () => Promise<Value>, onLoad: () => void): () => Value | undefined {
@@ -55,16 +57,19 @@ function whenWanted<Value>(load: () => Promise<Value>, onLoad: () => void): () =
   };
 }
 
-export function createSources(
-  { commands, workspace }: CommandContext,
-  place: () => Workspace,
-  onLoad: () => void,
-): Sources {
+async function loadModels(context: CommandContext): Promise<Entry[]> {
+  const names = await (await import('../setup/model-names.ts')).modelNames(context);
+  return names.map(({ name, summary }) => ({ ...word(name, summary), sends: true }));
+}
+
+export function createSources(current: () => CommandContext, onLoad: () => void): Sources {
+  const { commands, workspace } = current();
+  const place = (): Workspace => current().session?.agent.workspace ?? workspace;
   const inSession = commands.filter(({ only }) => only !== 'shell');
   const fileSearch = whenWanted(() => loadFileSearch(place()), onLoad);
   const conversations = whenWanted(() => loadConversations(workspace), onLoad);
   const skills = whenWanted(async () => (await import('./skills.ts')).skillEntries(workspace), onLoad);
-  const word = (label: string, summary?: string): Entry => ({ label, summary, insert: `${label} ` });
+  const models = whenWanted(() => loadModels(current()), onLoad);
 
   return {
     slashEntries: () => [...inSession, ...(skills() ?? []).filter(({ name }) => !findCommand(commands, name))],
@@ -72,6 +77,7 @@ export function createSources(
     argumentsOf(name) {
       const { completes } = findCommand(inSession, name) ?? {};
       if (completes === 'conversation') return conversations() ?? [];
+      if (completes === 'model') return models() ?? [];
       if (completes === 'skill') return (skills() ?? []).map(({ name, summary }) => word(name, summary));
       if (completes === 'command') return inSession.map(({ name, summary }) => word(name, summary));
       return Array.isArray(completes) ? completes.map((choice) => word(choice)) : [];

@@ -16,6 +16,12 @@ export function modelTable(models: (ListedModel & { provider: string })[]): stri
   return table(rows, { head: ['Provider', 'Model', 'Window', 'In /M', 'Out /M'], right: [2, 3, 4] });
 }
 
+export function describeModel(model: ListedModel, current: string | undefined): string {
+  const [window, input, output] = factsOf(model);
+  const facts = [window && `${window} window`, input && `${input} in, ${output} out`];
+  return [...facts, model.name === current && 'in use'].filter(Boolean).join(' · ');
+}
+
 /** The model in use comes first, where Enter keeps it. */
 export function pickModel(
   questions: Questions,
@@ -23,12 +29,11 @@ export function pickModel(
   { current, signal }: { current?: string; signal: AbortSignal },
 ): Promise<string | undefined> {
   const ordered = models.toSorted((a, b) => Number(b.name === current) - Number(a.name === current));
-  const choices = ordered.map((model) => {
-    const [window, input, output] = factsOf(model);
-    const facts = [window && `${window} window`, input && `${input} in, ${output} out`];
-    const hint = [...facts, model.name === current && 'in use'].filter(Boolean).join(' · ');
-    return { value: model.name, label: model.name, hint };
-  });
+  const choices = ordered.map((model) => ({
+    value: model.name,
+    label: model.name,
+    hint: describeModel(model, current),
+  }));
   const unit = models.some(({ price }) => price) ? ' (prices per million tokens)' : '';
   return questions.pick(`Which model?${unit}`, choices, { signal });
 }

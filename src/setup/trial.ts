@@ -1,5 +1,7 @@
 // Checks that come before anything is stored or switched.
+
 import { nearestName } from '../command/find.ts';
+import { someOf } from '../command/sentences.ts';
 import { errorCode, UserError } from '../host/errors.ts';
 import type { Address } from '../providers/address.ts';
 import { PATIENCE } from '../providers/endpoint.ts';
@@ -42,8 +44,7 @@ function adviceOn(name: string, names: string[]): string {
   const holding = names.filter((each) => each.includes(name.toLowerCase())).slice(0, MOST_NAMED);
   const near = holding.join(', ') || nearestName(names, name);
   if (near) return `Did you mean ${near}?`;
-  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
-  return `It offers ${names.slice(0, MOST_NAMED).join(', ')}${more}.`;
+  return `It offers ${someOf(names, MOST_NAMED)}.`;
 }
 
 export function unknownModel({ baseUrl }: Address, name: string, models: ListedModel[]): UserError {

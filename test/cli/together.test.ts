@@ -32,7 +32,7 @@ test("run's flags work before the command's name, on resume, on a skill and with
   const project = await createProject({ files: SKILL });
   const finished = async (id) => (await project.cli(['watch', id, '--until-done', '--interval', '0.1'])).code;
   expect((await project.cli(['--tries', '2', 'run', 'Do it'])).error.error).toContain('--tries needs --check');
-  expect((await project.cli(['resume', '--tries', '2'])).error.error).toContain('--tries goes with `run`');
+  expect((await project.cli(['status', '--tries', '2'])).error.error).toContain('--tries goes with `run`');
   expect((await project.cli(['repo', 'nonsense', 'Do it', '--worktree'])).error.error).not.toContain('--worktree');
   expect((await project.cli(['schedule', 'add', 'Do it', '--detach'])).error.error).toContain('takes no --detach');
   expect((await project.cli(['run', '-h', '--output', 'json'])).json.name).toBe('run');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { write } from '../support/calls.mjs';
 import { openTerminal } from '../support/terminal.mjs';
-import { repository, stateOf, worktreeOf } from './support.mjs';
+import { converse, overwrite, repository, stateOf, worktreeOf } from './support.mjs';
 
 /** Every try writes out.txt, with the text that `textFor` gives its request, and then says that it is done. */
 const attempts = (textFor, step = {}) =>
@@ -88,4 +88,36 @@ test('wrong flags are refused before any worktree is made', async () => {
     expect(error.code).toBe('usage');
   }
   expect(project.git('branch').trim()).toBe('* main');
+});
+
+const goOn = (project, ...flags) => {
+  const step = ({ body }) => (body.messages.at(-1).role === 'tool' ? { text: 'Done.' } : write('out.txt', body.model));
+  project.server.load(Array(20).fill(step));
+  return project.cli(['resume', 'Now write out', '--tries', '2', '--check', 'grep -q agent a.txt', ...flags]);
+};
+
+test('resume --tries goes on in copies that have the history and the files, and leaves the original alone', async () => {
+  const project = await repository();
+  const original = await converse(project);
+  const journal = project.read(project.journalPath(original.id));
+  const { code, json } = await goOn(project, '--model', 'one,two');
+  expect(code).toBe(0);
+  expect(json.tries.map(({ id, passed }) => passed && worktreeOf(project, id).read('out.txt'))).toEqual(['one', 'two']);
+  for (const { raw } of project.server.requests) expect(raw).toMatch(/Do the task.*Now write out/);
+  expect(original.git('status', '--short')).toBe(' M a.txt\n');
+  expect(project.read(project.journalPath(original.id))).toBe(journal);
+  expect((await project.cli(['merge', json.best, '-y', '-m', 'Both'])).code).toBe(0);
+  expect([project.read('a.txt'), project.read('out.txt')]).toEqual(['agent\n', expect.stringMatching(/one|two/)]);
+});
+
+test('resume --tries in the checkout waits for a commit, and a refusal leaves no copy behind', async () => {
+  const project = await repository();
+  await project.run([...overwrite('a.txt', 'agent\n'), { text: 'Done.' }]);
+  expect((await goOn(project)).error).toEqual({ code: 'uncommitted', error: expect.stringContaining('(a.txt)') });
+  project.git('commit', '-qam', 'Agent');
+  expect((await goOn(project, '--budget', '1')).error.error).toContain('price');
+  expect([project.ids().length, project.git('branch').trim()]).toEqual([1, '* main']);
+  const { json } = await goOn(project);
+  expect(json.tries.map(({ passed }) => passed)).toEqual([true, true]);
+  expect(project.git('status', '--short')).toBe('');
 });

@@ -72,10 +72,11 @@ test('the real cursor is at the caret, among wide and joined characters and in a
 test('history lasts between runs, for its owner only and without keys', async () => {
   const { project, terminal } = await openSession();
   terminal.send(`use ${API_KEY} and ghp_${'a1'.repeat(18)}`);
+  terminal.send('/env list --secret TOKEN=hunter2');
   terminal.send('/exit');
   await terminal.done;
   const file = join(project.home, '.devstation/history.jsonl');
-  expect(project.read(file)).not.toMatch(/sk-test|ghp_/);
+  expect(project.read(file)).not.toMatch(/sk-test|ghp_|hunter2/);
   expect(statSync(file).mode & 0o777).toBe(0o600);
 
   project.write(file, `\uFEFF"oldest"\r\n{damaged\n${project.read(file)}`);
@@ -129,6 +130,27 @@ test('/ lists the commands, narrows, forgives typos and completes', async () => 
   await terminal.shows('auto mode');
   terminal.send('/pl');
   await terminal.shows('plan mode');
+});
+
+test("Tab completes the provider's models after /model, by any part of the name", async () => {
+  const { project, terminal, sent } = await openSession();
+  const data = ['test-model', 'org/Big-Coder', 'small'].map((id) => ({ id }));
+  project.server.configure({ routes: { '/v1/models': { data } } });
+  terminal.type('/model ');
+  await terminal.shows(/test-model +in use\n +org\/Big-Coder\n +small/);
+  terminal.press('coder', 'tab');
+  await cursorLine(terminal).toBe('› /model org/Big-Coder');
+  terminal.press('enter', 'hi', 'enter');
+  await sent(1);
+  expect(project.server.requests[0].body.model).toBe('org/Big-Coder');
+});
+
+test('in the session -C is refused and not ignored, and --output json is obeyed', async () => {
+  const { terminal } = await openSession();
+  terminal.send('/undo -y -C ..');
+  await terminal.shows('A session stays in its folder.');
+  terminal.send('/version --output json');
+  await terminal.shows('{"version":');
 });
 
 test('an unknown or failing command is explained, and a path is a message', async () => {

@@ -93,7 +93,7 @@ test('Ctrl-C backs out of the picker, and the session goes on', async () => {
 
 test('under TERM=dumb all is plain lines, and only a line typed after a question answers it', async () => {
   const reply = held(tag('one'));
-  const script = [reply.step, { text: 'All **tagged**.' }, { text: 'Yes to what?' }];
+  const script = [reply.step, { text: 'All **tagged**.' }];
   const { project, terminal, sent } = await openSession({ script, terminal: { env: { TERM: 'dumb' } } });
   terminal.send('tag');
   await sent(1);
@@ -105,12 +105,28 @@ test('under TERM=dumb all is plain lines, and only a line typed after a question
   await terminal.shows(/(Type a number[\s\S]*){2}/);
   expect(answers(project)).toEqual([]);
   terminal.send('1');
-  await terminal.shows(/Yes to what\?[\s\S]*\n>$/);
+  await terminal.shows(/All tagged\.[\s\S]*\n>$/);
   terminal.press('ctrl+d');
   await terminal.done;
   expect(project.git('tag')).toBe('one\n');
   expect(project.events().flatMap(({ type, text }) => (type === 'user.message' ? text : []))).toEqual(['tag', 'yes']);
   expect(terminal.raw).not.toContain('\x1b');
+});
+
+test('under TERM=dumb a line typed during a turn steers it, and the prompt comes once', async () => {
+  const first = held({ tool: 'read', args: { path: '.' } });
+  const script = [first.step, { text: 'Steered.' }];
+  const { project, terminal, sent } = await openSession({ script, terminal: { env: { TERM: 'dumb' } } });
+  terminal.send('start');
+  await sent(1);
+  terminal.send('use tabs');
+  terminal.send('/version');
+  await terminal.shows(/\n\d+\.\d+\.\d+/);
+  first.release();
+  expect((await sent(2)).at(-1).content).toContain('use tabs');
+  await terminal.shows(/Steered\.[\s\S]*\n>$/);
+  expect(terminal.text().match(/^>/gm)).toHaveLength(2);
+  expect(project.events().filter(({ type }) => type === 'turn.started')).toHaveLength(1);
 });
 
 test('piped lines run in order, and one that is no answer to a question is the next message', async () => {

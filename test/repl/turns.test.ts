@@ -145,3 +145,30 @@ test('a conversation that is open elsewhere can be followed or forked', async ()
   await second.shows('(fork)');
   expect(project.ids()).toHaveLength(2);
 });
+
+test('/watch reports on another conversation, and /send to this one is a message', async () => {
+  const { project, terminal } = await openSession({ script: [{ text: 'Mine.' }] });
+  terminal.send('/watch');
+  await terminal.shows('There is no other conversation here yet.');
+  terminal.send('hello');
+  await terminal.shows('Mine.');
+  const [own] = project.ids();
+  const { json } = await project.run([{ text: 'Theirs.' }, { text: 'Heard.' }]);
+  terminal.send('/watch');
+  await terminal.shows(`Theirs.\n\n${json.id} · idle (done)`);
+  terminal.send(`/watch ${own}`);
+  await terminal.shows('That is this conversation.');
+  terminal.send('/send again');
+  await terminal.shows('› /send again\n\n› again\n\nHeard.');
+});
+
+test('run streams its answer when one terminal shows everything, and shows it once', async () => {
+  const rest = held();
+  const text = 'First part.\n\nSecond part.';
+  const project = await createProject({ script: [{ text, chunk: 13, hangAfter: 1, until: rest.step() }] });
+  const terminal = openTerminal(project, ['run', 'talk']);
+  await terminal.shows('First part.');
+  rest.release();
+  expect((await terminal.done).code).toBe(0);
+  expect(terminal.text()).toBe(`› talk\n\n${text}`);
+});

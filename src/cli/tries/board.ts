@@ -1,16 +1,11 @@
-import type { AgentEvent } from '../journal/events.ts';
-import type { Receipt } from '../journal/receipt.ts';
-import { renderSize } from '../terminal/diff.ts';
-import { formatCost, formatDuration } from '../terminal/format.ts';
-import { inertLine } from '../terminal/inert.ts';
-import { createLiveRegion } from '../terminal/live-region.ts';
-import { canRedraw, style, unstyled, wantsColor } from '../terminal/style.ts';
-import { table } from '../terminal/table.ts';
-import type { Size } from '../workspace/worktrees/work.ts';
+import type { AgentEvent } from '../../journal/events.ts';
+import { formatDuration } from '../../terminal/format.ts';
+import { inertLine } from '../../terminal/inert.ts';
+import { createLiveRegion } from '../../terminal/live-region.ts';
+import { canRedraw, style, unstyled, wantsColor } from '../../terminal/style.ts';
+import { table } from '../../terminal/table.ts';
 
-export type Try = Receipt & { model: string; branch: string; passed: boolean; change: Size; durationMs: number };
-
-export type Board = { hear(index: number, event: AgentEvent): void; close(): void };
+type Board = { hear(index: number, event: AgentEvent): void; close(): void };
 
 const FRAME_MS = 100;
 
@@ -60,24 +55,4 @@ export function createBoard(tries: { id: string; model: string }[]): Board {
       region?.clear();
     },
   };
-}
-
-function checkCell({ passed, outcome }: Try): string {
-  if (passed) return style.green('passed');
-  return outcome === 'check-failed' ? style.red('failed') : style.yellow(`stopped: ${outcome.replace('-', ' ')}`);
-}
-
-export function triesTable(tries: Try[], best: Try | undefined): string {
-  const rows = tries.map((each) => [
-    style.cyan(each.id),
-    inertLine(each.model),
-    checkCell(each),
-    renderSize(each.change),
-    each.usage.costUsd === null ? 'unknown' : formatCost(each.usage.costUsd),
-    formatDuration(each.durationMs),
-    each === best ? style.bold('smallest') : '',
-  ]);
-  const causes = new Set(tries.flatMap(({ outcome, error }) => (error && outcome !== 'check-failed' ? error : [])));
-  const head = ['Try', 'Model', 'Check', 'Change', 'Cost', 'Time'];
-  return [table(rows, { head, right: [4, 5] }), ...[...causes].map((cause) => style.dim(inertLine(cause)))].join('\n');
 }
