@@ -60,17 +60,22 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
 
   async function judge(effects: Effect[], grants: string[], unconfined = false): Promise<Verdict> {
     const runsCommand = !unconfined && effects.some(({ kind }) => kind === 'command');
-    const [sandboxed, { judgeHere }] = await Promise.all([runsCommand && isSandboxed(), import('./judging.ts')]);
-    return judgeHere(effects, {
-      workspace,
-      settings,
-      mode: conversation.mode,
-      sandboxed,
-      savedHome: environment?.home,
-      grants: [...grants, ...turnGrants],
-      // Long output is saved there, which in a worktree lies outside the workspace.
-      readable: [join(workspace.state, 'sessions', conversation.id, 'output')],
-    });
+    const { judgeHere } = await import('./judging.ts');
+    const judgeIf = (sandboxed: boolean): Promise<Verdict> =>
+      judgeHere(effects, {
+        workspace,
+        settings,
+        mode: conversation.mode,
+        sandboxed,
+        savedHome: environment?.home,
+        grants: [...grants, ...turnGrants],
+        // Long output is saved there, which in a worktree lies outside the workspace.
+        readable: [join(workspace.state, 'sessions', conversation.id, 'output')],
+      });
+    // The policy works while the sandbox starts, which it nearly always does.
+    const expected = runsCommand && settings.sandbox;
+    const [verdict, actual] = await Promise.all([judgeIf(expected), runsCommand && isSandboxed()]);
+    return actual === expected ? verdict : judgeIf(actual);
   }
 
   function emit(event: LiveEvent): void {

@@ -24,7 +24,7 @@ export function createBubblewrap(resources: Resources): Backend {
   const instances = new Map<string, Instance>();
   let all: Instance[] = [];
   let namespaces: Namespaces | undefined;
-  let repositories: string[] | undefined;
+  let repositories: string[] = [];
   let sockets = { at: Number.NEGATIVE_INFINITY, paths: [] as string[] };
   let queue: Promise<unknown> = Promise.resolve();
   const notes: string[] = [];
@@ -47,8 +47,6 @@ export function createBubblewrap(resources: Resources): Backend {
   }
 
   async function startInstance(profile: Profile): Promise<Instance> {
-    // Repositories that commands make stay theirs to change and delete.
-    repositories ??= findRepositories(workspace.root);
     const caches =
       savedHome && profile.write ? cachesInHome(savedHome) : cacheAccess(workspace, scratch, namespaces?.layered ?? []);
     const own = rulesFor(resources, profile, repositories);
@@ -106,8 +104,11 @@ export function createBubblewrap(resources: Resources): Backend {
       const bwrap = findBubblewrap(workspace);
       // It is hidden, and only what exists can be. Appearing later, it would cost a new sandbox.
       if (existsSync(workspace.state)) attempt(() => ensureStateFolder(workspace, 'checkpoints'));
-      if (findProgram('nsenter', workspace))
-        namespaces = await makeNamespaces(bwrap, savedHome ? [] : cachesToLayer(workspace), scratch);
+      const making =
+        findProgram('nsenter', workspace) && makeNamespaces(bwrap, savedHome ? [] : cachesToLayer(workspace), scratch);
+      // Repositories that commands make later stay theirs to change and delete.
+      repositories = findRepositories(workspace.root);
+      namespaces = (await making) || undefined;
       try {
         await instanceFor(profile);
       } catch (error) {
