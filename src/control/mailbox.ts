@@ -1,16 +1,28 @@
 // Messages to a conversation's writer, as files in an owner-only folder of the personal one. The sandbox hides that
 // folder and no clone can write to it. A socket would cost each start a few milliseconds, and could not take a message
 // back: here, whoever deletes the file has it, so one that the sender withdraws has certainly done nothing.
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, unlinkSync, watch } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  unlinkSync,
+  watch,
+} from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../host/attempt.ts';
 import { describeError, UserError } from '../host/errors.ts';
 import { writeJsonFile } from '../host/json-file.ts';
 import { personalFolder } from '../host/paths.ts';
 import { randomId } from '../journal/store.ts';
+import { isHeldByOwner, notOwner } from './caller.ts';
 import { type Effect, isMessage, type Message } from './message.ts';
 
-type Letter = { expires: number; message: unknown };
+type Letter = { expires: number; sender: number; message: unknown };
 type Reply = { effect: Effect } | { error: { code: string; message: string } };
 
 export type Posted = {
@@ -29,13 +41,20 @@ const take = (path: string): boolean => attempt(() => unlinkSync(path) ?? true) 
 /** `expires` keeps the message of a sender that was killed from acting much later. */
 export function post(id: string, writer: number, message: Message, expires: number): Posted {
   const path = join(mailbox(), `${id}.${writer}.${randomId()}`);
-  writeJsonFile(`${path}.message`, { expires, message } satisfies Letter);
+  writeJsonFile(path, { expires, sender: process.pid, message } satisfies Letter);
+  const held = openSync(path, 'r');
+  renameSync(path, `${path}.message`);
   return {
-    withdraw: () => take(`${path}.message`),
+    withdraw() {
+      const wasThere = take(`${path}.message`);
+      closeSync(held);
+      return wasThere;
+    },
     reply() {
       if (!existsSync(`${path}.reply`)) return undefined;
       const reply = JSON.parse(readFileSync(`${path}.reply`, 'utf8')) as Reply;
       rmSync(`${path}.reply`);
+      closeSync(held);
       if ('error' in reply) throw new UserError(reply.error.code, reply.error.message);
       return reply.effect;
     },
@@ -47,13 +66,14 @@ export function listen(id: string, accept: (message: Message) => Promise<Effect>
   const folder = mailbox();
   let timer: NodeJS.Timeout | undefined;
 
-  async function handle(letter: Letter | undefined): Promise<Effect> {
+  async function handle(letter: Letter | undefined, isOwners: boolean): Promise<Effect> {
     if (!letter || !isMessage(letter.message)) {
       throw new UserError(
         'bad-message',
         'The message was not understood. Use one version of devstation on both sides.',
       );
     }
+    if (!isOwners) throw notOwner();
     return accept(letter.message);
   }
 
@@ -62,9 +82,10 @@ export function listen(id: string, accept: (message: Message) => Promise<Effect>
       if (!name.startsWith(`${id}.${process.pid}.`) || !name.endsWith('.message')) continue;
       const path = join(folder, name);
       const letter = attempt(() => JSON.parse(readFileSync(path, 'utf8')) as Letter);
+      const isOwners = isHeldByOwner(path, Number(letter?.sender));
       if (!take(path) || (letter && letter.expires < Date.now())) continue;
       const send = (reply: Reply): void => attempt(() => writeJsonFile(path.replace(/message$/, 'reply'), reply));
-      handle(letter).then(
+      handle(letter, isOwners).then(
         (effect) => send({ effect }),
         (error) => send({ error: describeError(error) }),
       );
