@@ -78,6 +78,19 @@ test('a critical action starts on No and takes no y, and its escape sequences ar
   expect(existsSync(project.path('notes.txt'))).toBe(true);
 });
 
+test("escape sequences in the model's text and a command's output are inert, and a tall command is all there", async () => {
+  const attack = '\x1b]0;owned\x07\x1b[2J\x1b[?1049h\x9b2J';
+  const lines = Array.from({ length: 60 }, (_, index) => `echo ${'wide '.repeat(30)}end${index}`);
+  const script = [{ text: `Said ${attack}`, shell: 'cat attack' }, { shell: [...lines, 'git tag one'].join('\n') }];
+  const { terminal } = await openSession({ script, files: { attack: `printed ${attack}` }, terminal: { rows: 24 } });
+  terminal.send('go');
+  await terminal.answer('git tag one');
+  expect(terminal.text()).toMatch(/Said ␛\]0;owned.*printed/s);
+  expect(terminal.raw).not.toMatch(/\x1b\]0;owned|\x1b\[2J|\x1b\[\?1049h|\x9b/);
+  const asked = terminal.text().split('needs your approval')[1];
+  expect(asked.replace(/[\s↪]/g, '')).toContain(lines.join('').replaceAll(' ', ''));
+});
+
 test('Ctrl-C backs out of the picker, and the session goes on', async () => {
   const project = await createProject();
   await project.run([{ text: 'Done.' }]);

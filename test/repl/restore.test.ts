@@ -8,12 +8,12 @@ const PROBE = `require('fs').writeFileSync('pid', String(process.pid));
 process.on('SIGUSR2', () => { throw new Error('a crash'); });`;
 
 /** The session under a shell with job control, which reports the terminal's settings before and after. */
-async function underShell(script, afterwards = '') {
+async function underShell(script, afterwards = '', { words = '', shown = 'test-model' } = {}) {
   const project = await createProject({ script, files: { 'probe.cjs': PROBE } });
-  const line = `set -m; echo earlier output; before=$(stty -g); "$0" -r ./probe.cjs "$1"
+  const line = `set -m; echo earlier output; before=$(stty -g); "$0" -r ./probe.cjs "$1" ${words}
     test "$before" = "$(stty -g)" && echo settings restored; ${afterwards}`;
   const terminal = openTerminal(project, ['-c', line, process.execPath, BIN], { program: 'sh' });
-  await terminal.shows('test-model');
+  await terminal.shows(shown);
   expect(terminal.emulator.modes.bracketedPasteMode).toBe(true);
   return { project, terminal, signal: (name) => process.kill(Number(project.read('pid')), name) };
 }
@@ -49,6 +49,15 @@ test('a crash during a question restores the terminal', async () => {
   signal('SIGUSR2');
   await expectRestored(terminal);
   expect(terminal.text()).toContain('a crash');
+});
+
+test.each(['SIGTERM', 'SIGUSR2'])('%s during a question of run restores the terminal', async (name) => {
+  const { terminal, signal } = await underShell([{ shell: 'git tag one' }], '', {
+    words: 'run go',
+    shown: 'Allow this?',
+  });
+  signal(name);
+  await expectRestored(terminal);
 });
 
 test('Ctrl-Z gives the terminal back, and fg brings back the draft', async () => {

@@ -108,6 +108,8 @@ test('200 lines stream into 24 rows with each line once, while typing and resizi
   await terminal.done;
   expect(terminal.text().match(/L\d+x/g)).toEqual(lines);
   expect(terminal.raw).not.toMatch(/\x1b\[(2J|3J|\?1049h)/);
+  // Nothing flickers: whatever is erased is erased inside a frame, which the terminal shows at once.
+  expect(terminal.raw.replace(/\x1b\[\?2026h.*?\x1b\[\?2026l/gs, '')).not.toMatch(/\x1b\[\d?[JK]/);
 });
 
 test('/new forgets, and /resume searches, replays the end and goes on', async () => {
@@ -144,6 +146,15 @@ test('a conversation that is open elsewhere can be followed or forked', async ()
   await second.answer(/Watched[\s\S]*is open in another terminal/, 'down', 'enter');
   await second.shows('(fork)');
   expect(project.ids()).toHaveLength(2);
+
+  await idle(terminal);
+  const journal = project.read(project.journalPath(id));
+  const fromShell = openTerminal(project, ['resume', id]);
+  await fromShell.answer('is open in another terminal', 'down', 'enter');
+  await fromShell.shows('(fork)');
+  fromShell.send('three');
+  await fromShell.shows('The script has ended.');
+  expect(project.read(project.journalPath(id))).toBe(journal);
 });
 
 test('/watch reports on another conversation, and /send to this one is a message', async () => {
