@@ -2,7 +2,7 @@ import { appendFileSync, closeSync, fdatasyncSync, fstatSync, openSync, statSync
 import { UserError } from '../host/errors.ts';
 import { tryLock } from '../host/lock.ts';
 import { ensureStateFolder, type Workspace } from '../host/paths.ts';
-import { maskLongSecrets, maskSecrets } from '../host/secrets.ts';
+import { maskLongSecrets, maskOutput, maskSecrets } from '../host/secrets.ts';
 import { type Conversation, emptyConversation } from './conversation.ts';
 import { DIGEST_LAG_BYTES, saveDigest } from './digest.ts';
 import { type EventBody, JOURNAL_FORMAT, type JournalEvent } from './events.ts';
@@ -32,11 +32,15 @@ const PREAMBLE = new Set<EventBody['type']>(['conversation.started', 'model.chan
 /** A weak password such as "message" must not break our own words, or the paths that undo and merge go by. */
 const TAGS = new Set(['type', 'role', 'outcome', 'mode']);
 const OF_PATHS = new Set<EventBody['type']>(['checkpoint.saved', 'worktree.set']);
+/** Where output is kept. It may hold values from the workspace's `.env`. */
+const OF_OUTPUT = new Set<EventBody['type']>(['tool.finished', 'check.finished', 'user.command']);
+const OUTPUT_FIELDS = new Set(['text', 'output', 'diff']);
 
 const storable =
   (type: EventBody['type']) =>
   (key: string, value: unknown): unknown => {
     if (typeof value !== 'string') return value;
+    if (OF_OUTPUT.has(type) && OUTPUT_FIELDS.has(key)) return maskOutput(value.toWellFormed());
     return (TAGS.has(key) || OF_PATHS.has(type) ? maskLongSecrets : maskSecrets)(value.toWellFormed());
   };
 
