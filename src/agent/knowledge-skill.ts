@@ -2,6 +2,9 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describeError, UserError } from '../host/errors.ts';
+import type { JournalEvent } from '../journal/events.ts';
+import { readEvents } from '../journal/read.ts';
+import { journalPath } from '../journal/store.ts';
 import { createGuard } from '../workspace/knowledge/guard.ts';
 import { expandSkill, withVariables } from '../workspace/skills/expand.ts';
 import { findSkills, type Skill } from '../workspace/skills/find.ts';
@@ -12,15 +15,23 @@ import { type Runtime, TurnEnd } from './runtime.ts';
 
 const MOST_COMMANDS = 30;
 
+/** `prefix` starts the ids of its commands. `done` has the results of those that ran before a saved approval. */
+type Attempt = { prefix: string; done: Map<string, Finished>; signal: AbortSignal };
+type Finished = Extract<JournalEvent, { type: 'tool.finished' }>;
+
+const isSaved = (error: unknown): boolean => error instanceof TurnEnd && error.outcome === 'needs-approval';
+
+function closeCall({ record }: Runtime, callId: string, subject: string): void {
+  record({ type: 'tool.finished', callId, tool: 'shell', subject, text: 'Not run.', isError: true });
+}
+
 /** As a call of the shell tool, so that the gate, hooks and checkpoints all see it. */
-async function outputOf(runtime: Runtime, command: string, id: string, signal: AbortSignal): Promise<string> {
+async function outputOf(runtime: Runtime, command: string, id: string, { done, signal }: Attempt): Promise<string> {
+  const earlier = done.get(id);
+  if (earlier?.subject === command) return earlier.text;
   const call = { id, name: 'shell', arguments: JSON.stringify({ command }) };
   const result = await runOwnCall(runtime, call, signal).catch((error) => {
-    // No call of the model's stands behind this approval, so `resume` could not take it up.
-    const unanswered = error instanceof TurnEnd && error.outcome === 'needs-approval';
-    const text = unanswered ? 'It needs an approval. Run the skill on a terminal, or with -y.' : 'Not run.';
-    runtime.record({ type: 'tool.finished', callId: id, tool: 'shell', subject: command, text, isError: true });
-    if (unanswered) return { text, isError: true };
+    if (!isSaved(error)) closeCall(runtime, id, command);
     throw error;
   });
   signal.throwIfAborted();
@@ -29,7 +40,7 @@ async function outputOf(runtime: Runtime, command: string, id: string, signal: A
   throw new UserError('skill', `The skill stopped at its command \`${command}\`. ${cause.toWellFormed()}`);
 }
 
-async function instructionsOf(runtime: Runtime, skill: Skill, task: string, signal: AbortSignal): Promise<string> {
+async function instructionsOf(runtime: Runtime, skill: Skill, task: string, attempt: Attempt): Promise<string> {
   const { workspace, settings, conversation, record } = runtime;
   const variables = {
     SKILL_DIR: dirname(skill.real),
@@ -47,28 +58,54 @@ async function instructionsOf(runtime: Runtime, skill: Skill, task: string, sign
   }
   let text = '';
   for (const [at, part] of parts.entries()) {
-    const id = `skill-${conversation.turn?.number}-${at}`;
-    text += 'text' in part ? part.text : await outputOf(runtime, part.command, id, signal);
+    text += 'text' in part ? part.text : await outputOf(runtime, part.command, attempt.prefix + at, attempt);
   }
   return `The user ran the skill ${skill.name}. Follow it. Its own files are in ${variables.SKILL_DIR}.\n\n${text}`;
 }
 
 /** A request that names no skill, such as `/health returns 500`, stays an ordinary one. */
-export async function applySkill(runtime: Runtime, text: string, signal: AbortSignal): Promise<void> {
+async function runRequest(runtime: Runtime, text: string, attempt: Attempt): Promise<void> {
   const { workspace, settings, record } = runtime;
   const request = parseRequest(text);
   if (!request) return;
   const { name, task } = request;
   try {
     const skill = skillToRun(workspace, await findSkills(workspace, createGuard(workspace, settings.deny)), name);
-    if (skill) record({ type: 'note', text: await instructionsOf(runtime, skill, task, signal), ofRequest: true });
+    if (skill) record({ type: 'note', text: await instructionsOf(runtime, skill, task, attempt), ofRequest: true });
     else if (!task || /^\/skills?\s/i.test(text)) {
       throw new UserError('usage', `There is no skill "${name}". \`skill\` lists them.`);
     } else if (!existsSync(`/${name}`)) {
       record({ type: 'notice', text: `There is no skill "${name}", so this goes to the model as it is.` });
     }
   } catch (error) {
+    if (isSaved(error)) throw error;
     record({ type: 'note', text: `That skill did not run, so leave its task. ${describeError(error).message}` });
     throw error;
   }
+}
+
+function resultsOf({ workspace, conversation }: Runtime, prefix: string): Attempt['done'] {
+  const done: Attempt['done'] = new Map();
+  readEvents(journalPath(workspace, conversation.id), 0, (event) => {
+    if (event.type === 'tool.finished' && event.callId.startsWith(prefix) && !event.isError)
+      done.set(event.callId, event);
+  });
+  return done;
+}
+
+/** With no `text`, it takes up the skill that was saved at an approval. None of its commands runs twice. */
+export async function applySkill(runtime: Runtime, text: string | undefined, signal: AbortSignal): Promise<void> {
+  const { conversation } = runtime;
+  const { approval, turn } = conversation;
+  const saved = /^skill-\d+-/.exec(approval?.callId ?? '')?.[0];
+  try {
+    if (saved && text === undefined) {
+      const request = turn?.requests.findLast((each) => parseRequest(each.text))?.text ?? '';
+      await runRequest(runtime, request, { prefix: saved, done: resultsOf(runtime, saved), signal });
+    }
+  } finally {
+    // The user has moved on, or the skill no longer has that command.
+    if (saved && approval && conversation.approval === approval) closeCall(runtime, approval.callId, approval.subject);
+  }
+  if (text) await runRequest(runtime, text, { prefix: `skill-${turn?.number}-`, done: new Map(), signal });
 }

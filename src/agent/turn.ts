@@ -63,8 +63,8 @@ export async function runTurn(
   let ending: Ending = { type: 'turn.ended', outcome: 'done' };
   try {
     await setContext(runtime, signal);
-    if (input?.text.startsWith('/'))
-      await (await import('./knowledge-skill.ts')).applySkill(runtime, input.text, signal);
+    if (input?.text.startsWith('/') || runtime.conversation.approval?.callId.startsWith('skill-'))
+      await (await import('./knowledge-skill.ts')).applySkill(runtime, input?.text, signal);
     if (!isFinishing) await workAndCheck(runtime, signal);
     while (finish && (isFinishing || needsCheck(runtime))) {
       const text = await finish(runtime, signal);

@@ -104,15 +104,26 @@ test('a skill runs from the command line with its arguments and the output of it
   expect(saidIn(project)).toBe('/health returns 500');
 });
 
-test('a command that fails or is not allowed stops the skill before any request', async () => {
-  const project = await createProject({
-    files: { '.claude/commands/fails.md': '!`ls missing`', '.claude/commands/tags.md': '!`git tag v1`' },
-  });
+test('a command that fails stops the skill before any request', async () => {
+  const project = await createProject({ files: { '.claude/commands/fails.md': '!`ls missing`' } });
   expect((await project.cli(['skill', 'fails'])).error.error).toContain('stopped at its command `ls missing`');
-  const { code, error } = await project.cli(['skill', 'tags']);
-  expect([code, error.error]).toEqual([1, expect.stringContaining('needs an approval')]);
-  expect(project.git('tag')).toBe('');
   expect(project.server.requests).toEqual([]);
+});
+
+test('a command that needs an approval saves the skill, and answer takes it up with nothing run twice', async () => {
+  const body = '!`git tag $0 && echo first`\n!`git tag v2 && echo second`';
+  const project = await createProject({ files: { '.claude/commands/tags.md': body } });
+  expect(await project.cli(['skill', 'tags', 'v1'])).toMatchObject({ code: 10, json: { outcome: 'needs-approval' } });
+  expect((await project.cli(['answer', 'yes'])).json.approval.subject).toContain('v2');
+  expect(project.server.requests).toEqual([]);
+  expect((await project.cli(['answer', 'yes'])).json.outcome).toBe('done');
+  expect(saidIn(project)).toMatch(/first\s+second/);
+
+  await project.cli(['skill', 'tags', 'v3']);
+  expect((await project.cli(['answer', 'no'])).error.error).toContain('You declined it.');
+  const { id } = (await project.cli(['skill', 'tags', 'v4'])).json;
+  expect((await project.cli(['resume', id, 'Never mind'])).json).not.toHaveProperty('approval');
+  expect(project.git('tag')).toBe('v1\nv2\n');
 });
 
 test("a project's allowed-tools wait for trust, end with the turn and never cover a critical action", async () => {
@@ -127,6 +138,8 @@ test("a project's allowed-tools wait for trust, end with the turn and never cove
   expect((await run([{ shell: 'git tag a' }], 'skill', 'tag')).outcome).toBe('needs-approval');
   await project.cli(['trust', '-y']);
   expect((await run([{ shell: 'git tag b' }, read('.env')], 'skill', 'tag')).approval.critical).toBe(true);
+  // The model must not widen its own rights by picking a skill.
+  expect((await run([read(path), { shell: 'git tag picked' }], 'run', 'Tag it')).outcome).toBe('needs-approval');
   project.write(path, skill('allowed-tools: Read, Bash(git tag:*)', 'Changed.'));
   expect((await run([{ shell: 'git tag c' }], 'skill', 'tag')).outcome).toBe('needs-approval');
   expect(project.git('tag')).toBe('b\n');
