@@ -41,8 +41,8 @@ export function userCommandLines({ command, exitCode, output }: Event<'user.comm
 
 export function historyLines(event: Event<'output.hidden' | `history.${string}`>, look: Look): string[] {
   const words = {
-    'output.hidden': 'Old tool output was set aside to make room. `export` shows what was kept.',
-    'history.compacted': 'Earlier messages were summarised to make room. `export` shows what was kept.',
+    'output.hidden': 'Old tool output was set aside to make room. `export` still has it.',
+    'history.compacted': 'Earlier messages were summarised to make room. `export` still has them all.',
     'history.rewound': `The conversation went back to before turn ${'turn' in event && event.turn}.`,
     'history.restored': 'The conversation was restored.',
   };
