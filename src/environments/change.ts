@@ -35,7 +35,7 @@ function pairsOf({ flags }: Request, flag: string): Values {
     if (!VARIABLE.test(name))
       throw new UserError('usage', `--${flag} takes NAME=value, with letters, digits and _ in the name.`);
     const value = rest.length > 0 ? rest.join('=') : process.env[name];
-    if (value === undefined)
+    if (typeof value !== 'string')
       throw new UserError('usage', `--${flag} needs NAME=value, or the name of an exported variable.`);
     pairs.push([name, value]);
   }

@@ -1,12 +1,11 @@
 // Which values are secrets, and the forms in which output can hold one.
+import { SECRET_WORD } from '../policy/secret-values.ts';
 import type { Values } from './vault.ts';
 
 /** Anything shorter turns up in ordinary text by chance, and masking it there would give it away. */
 export const SHORTEST_MASKED = 6;
 const SHORTEST_LINE = 12;
 
-const SECRET_WORD =
-  /key|token|secret|pass|pwd|(^|_)(pw|pin|pat|otp)(_|$)|auth(?!or)|credential|private|salt|cookie|dsn/i;
 const PLAIN_FORMS = [
   /^$/,
   /^v?\d{1,5}(\.\d{1,3}){0,3}$/,

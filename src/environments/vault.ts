@@ -16,7 +16,7 @@ export const vaultSchema = v.variant('protection', [
     sealed: v.string(),
   }),
 ]);
-export type Vault = v.InferOutput<typeof vaultSchema>;
+type Vault = v.InferOutput<typeof vaultSchema>;
 
 export const EMPTY_VAULT: Vault = { protection: 'file', values: {} };
 

@@ -41,7 +41,8 @@ const add: Action = async (context, [goal]) => {
   if (!context.flags.name) throw new UserError('usage', 'Give the schedule a name, as in --name nightly.');
   const name = store.readName(String(context.flags.name));
   const { draft, notes } = await draftSchedule(context, { name, goal });
-  return commit(context, `Added ${name}. To try it now: devstation schedule run ${name}`, notes, () => {
+  const limit = context.flags.budget || context.flags['max-steps'] ? '' : ', with a default limit of steps';
+  return commit(context, `Added ${name}${limit}. To try it now: devstation schedule run ${name}`, notes, () => {
     if (!store.isStored(name)) return store.planAndSave(draft);
     throw new UserError('name-taken', `There is a schedule ${name} already. Use \`schedule update\`, or another name.`);
   });

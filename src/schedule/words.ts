@@ -33,7 +33,10 @@ function daysIn(word: string): number[] {
 
 /** As `mon,fri`, which a cron expression takes too. */
 export function readDays(typed: string): string {
-  const text = typed.toLowerCase().replace(/\s*[-–]\s*|\s+to\s+/g, '-');
+  const text = typed
+    .toLowerCase()
+    .replace(/\s+/g, ' ')
+    .replace(/ ?[-–] ?| to /g, '-');
   const words = text.split(/[\s,;/&+.]+/).filter((word) => word && word !== 'and');
   const days = new Set((words.length > 0 ? words : [typed]).flatMap(daysIn));
   return [1, 2, 3, 4, 5, 6, 0].flatMap((day) => (days.has(day) ? DAYS[day]?.slice(0, 3) : [])).join(',');

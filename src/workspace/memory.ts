@@ -58,13 +58,16 @@ function today(): string {
 
 /** `text` comes from `cleanNote`. A single append, so two conversations cannot overwrite each other's notes. */
 export async function addNote(workspace: Workspace, text: string): Promise<{ note: Note; isNew: boolean }> {
-  const { path, file, notes } = await open(workspace);
+  const { path, bytes: stored, file, notes } = await open(workspace);
   const known = notes.find((note) => note.text === text);
   if (known) return { note: withoutRow(known), isNew: false };
   const ending = /\r\n?|\n/.exec(file.text)?.[0] ?? '\n';
   const date = today();
   const line = `${/[^\r\n]/.test(file.text.at(-1) ?? '') ? ending : ''}- ${date}: ${text}${ending}`;
   const bytes = encodeFile({ ...file, bom: '' }, line);
+  if (stored.length + bytes.length > LARGEST_MEMORY) {
+    throw new UserError('memory', 'The memory is full: it holds 1 MB. Make room with `memory remove`.');
+  }
   ensureStateFolder(workspace);
   appendFileSync(path, bytes);
   return { note: { number: notes.length + 1, date, text }, isNew: true };

@@ -7,7 +7,7 @@ import { openLinesFolder, type StatsLine, statsPath } from './stats-record.ts';
 
 /** `costUsd` is the part that has a price, and null when no part has. */
 export type Totals = Usage & { turns: number; ms: number; unpricedTokens: number };
-export type ModelTotals = Totals & { model: string };
+type ModelTotals = Totals & { model: string };
 export type ConversationTotals = Totals & { id: string; project: string };
 
 export type Stats = {

@@ -134,6 +134,7 @@ test('sync pulls with rebase and pushes, and says why when it will not', async (
 
   project.write('a.txt', 'mine\n');
   expect(await refusal('-y')).toBe('dirty');
+  await project.cli(['memory', 'add', 'A note that is never committed']);
   project.git('commit', '-qam', 'Mine');
   project.git('checkout', '-qb', 'feature');
   expect(await refusal('-y')).toBe('not-default');

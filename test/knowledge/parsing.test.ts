@@ -19,10 +19,11 @@ const expand = (body, task, argumentNames = []) =>
 test.each([
   ['$1 $ARGUMENTS[0] $2 $29.00', '"a b" c', 'c a b $2 $29.00'],
   ['$file/$line/$other/$HOME', 'x', 'x//$other/$HOME'],
+  ['$line-number $line-x $lines', 'a b c', 'c b-x $lines'],
   ['\\$0 ${CLAUDE_SKILL_DIR} ${CLAUDE_OTHER}', "don't", "$0 /my skills ${CLAUDE_OTHER}\n\nARGUMENTS: don't"],
   ['Fix $ARGUMENTS. Wow!`not run`', '', 'Fix . Wow!`not run`'],
 ])('%s with %s', (body, task, text) => {
-  const parts = expand(body, task, ['file', 'line']);
+  const parts = expand(body, task, ['file', 'line', 'line-number']);
   expect(parts.map((part) => part.text).join('')).toBe(text);
 });
 

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { attempt } from '../../host/attempt.ts';
 import { UserError } from '../../host/errors.ts';
 import { type SchedulerFactory, schedulerProgram } from './scheduler.ts';
 
@@ -11,13 +12,8 @@ const QUOTED: Record<string, string> = { "'": "'\\''", '%': "'\\%'", '\\': "\\''
 const quote = (word: string): string =>
   /^[\w/.-]+$/.test(word) ? word : `'${word.replace(/['%\\]/g, (mark) => QUOTED[mark] ?? mark)}'`;
 
-function isDaemon(pid: string): boolean {
-  try {
-    return /^f?crond?$/m.test(readFileSync(`/proc/${pid}/comm`, 'latin1'));
-  } catch {
-    return false;
-  }
-}
+const isDaemon = (pid: string): boolean =>
+  /^f?crond?$/m.test(attempt(() => readFileSync(`/proc/${pid}/comm`, 'latin1')) ?? '');
 
 export const cron: SchedulerFactory = (label, workspace) => {
   const crontab = schedulerProgram('crontab', workspace, INSTALL);

@@ -2,8 +2,9 @@
 // them, and the few that the turn changes are copied out of git before the turn ends.
 import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { GitOptions } from '../../host/git.ts';
+import { gitFolderOf } from '../git-folder.ts';
 import { statOf } from './capture.ts';
 import type { Change } from './content.ts';
 import { blobAt, NOT_LENT, sizeAt, type Tracked } from './git-index.ts';
@@ -20,12 +21,6 @@ const git = async (folder: string, args: string[], options?: GitOptions): Promis
   (await import('../../host/git.ts')).git(folder, args, options);
 
 const listed = (output: Buffer): string[] => output.toString().split('\0').slice(0, -1);
-
-export function gitFolderOf(root: string): string {
-  const dotGit = join(root, '.git');
-  const pointer = statOf(dotGit)?.isFile() && /^gitdir: (.*?)\r?$/m.exec(readFileSync(dotGit, 'utf8'))?.[1];
-  return pointer ? resolve(root, pointer) : dotGit;
-}
 
 export function readIndex(root: string): Index | undefined {
   const path = join(gitFolderOf(root), 'index');

@@ -9,12 +9,13 @@ import {
   type Stats,
 } from 'node:fs';
 import { resolve } from 'node:path';
+import { attempt } from '../../host/attempt.ts';
 import { errorCode } from '../../host/errors.ts';
 import { ABSENT, type Content, type UnsavedReason } from './content.ts';
 import { type Budget, LIMITS } from './limits.ts';
 import { blobId, type Store } from './store.ts';
 
-export type CaptureOptions = {
+type CaptureOptions = {
   /** Without one, the file is among the few that a file tool or undo is about to change. */
   budget?: Budget;
   /** Bytes with this id can be had from the user's repository, so they are not copied. */
@@ -25,13 +26,7 @@ export type CaptureOptions = {
 const READ_SAFELY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 /** Undefined when nothing can be seen at the path. */
-export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+export const statOf = (path: string): Stats | undefined => attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 
 export const stampFrom = ({ ino, size, ctimeMs }: Stats): string => `${ino}:${size}:${ctimeMs}`;
 

@@ -11,7 +11,7 @@ import { changesIn, type Recorded, readLog } from './turn-log.ts';
 import { readUndos } from './undos.ts';
 
 /** A turn that changed files. */
-export type Checkpoint = {
+type Checkpoint = {
   turn: number;
   startedAt: string;
   prompt: string;

@@ -1,13 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { gitFolderOf } from './borrow.ts';
-import { statOf } from './capture.ts';
+import { smallFile } from '../../host/lenient-read.ts';
+import { gitFolderOf } from '../git-folder.ts';
 import { splitPath } from './names.ts';
 
 // Large and easily made again. A project without git has nothing else to say so.
 const ALWAYS = 'node_modules/\n.venv/\n__pycache__/\n.DS_Store\n';
-const LARGEST_RULES = 2 ** 20;
 
 export type IgnoreRules = {
   ignores(path: string, isFolder: boolean): boolean;
@@ -20,8 +18,8 @@ export function ignoreRules(root: string): IgnoreRules {
 
   function rulesOf(folder: string): Ignore | undefined {
     if (!byFolder.has(folder)) {
-      const general = folder ? '' : `${ALWAYS}${textOf(join(gitFolderOf(root), 'info/exclude'))}\n`;
-      const text = general + textOf(join(root, folder, '.gitignore'));
+      const general = folder ? '' : `${ALWAYS}${smallFile(join(gitFolderOf(root), 'info/exclude'))}\n`;
+      const text = general + smallFile(join(root, folder, '.gitignore'));
       byFolder.set(folder, text ? ignore({ ignorecase: false, allowRelativePaths: true }).add(text) : undefined);
     }
     return byFolder.get(folder);
@@ -38,9 +36,4 @@ export function ignoreRules(root: string): IgnoreRules {
     },
     forget: (folder) => void byFolder.delete(folder),
   };
-}
-
-function textOf(path: string): string {
-  const stats = statOf(path);
-  return stats?.isFile() && stats.size <= LARGEST_RULES ? new TextDecoder().decode(readFileSync(path)) : '';
 }

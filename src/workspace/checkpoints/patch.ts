@@ -15,7 +15,7 @@ const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#
 const BYTES_A_LINE = 52;
 
 /** For `git apply`, exact and always valid UTF-8; or for a person, with every text decoded and binary data left out. */
-export type Audience = 'git' | 'person';
+type Audience = 'git' | 'person';
 export type Patch = { text: string; omitted: { path: string; cause: Problem['cause'] | 'outside' }[] };
 
 type Side = { bytes: Buffer; blob: string; mode?: string };

@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as v from 'valibot';
 import { describeError } from '../../host/errors.ts';
 import { statePath, type Workspace } from '../../host/paths.ts';
+import { parseRecord } from '../records.ts';
 import { type Doubts, doubtfulFiles, readIndex, readIndexCopy } from './borrow.ts';
 import { capture, stampFrom, statOf, unsaved } from './capture.ts';
 import { blobOf, type Content, ContentSchema, stampOf } from './content.ts';
@@ -10,7 +11,7 @@ import { blobAt, entryCount, NOT_LENT, type Tracked, trackedIn } from './git-ind
 import { ignoreRules } from './ignore-rules.ts';
 import { createBudget, LIMITS } from './limits.ts';
 import { childPath } from './names.ts';
-import { parseRecord, readOwnFile, type Store, writeOwnFile } from './store.ts';
+import { readOwnFile, type Store, writeOwnFile } from './store.ts';
 import { isBookkeeping, listFolder, NESTED_GIT, nodeAt, setNode, type Tree } from './tree.ts';
 import type { Watcher } from './watcher.ts';
 
@@ -27,7 +28,7 @@ const FoldersSchema = v.array(
   v.tuple([v.string(), v.array(v.string()), v.array(v.union([v.number(), ContentSchema]))]),
 );
 
-export type SnapshotOptions = {
+type SnapshotOptions = {
   workspace: Workspace;
   store: Store;
   watcher: Watcher;

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import * as v from 'valibot';
 import { ensureStateFolder, statePath, type Workspace } from '../../host/paths.ts';
 
 /** File contents by id, shared by the workspace's conversations. Plain files: no settings, so nothing to run. */
@@ -57,17 +56,5 @@ export function writeOwnFile(path: string, data: Uint8Array | string): void {
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
-  }
-}
-
-/** Undefined when the record is missing, cut short or of another shape. */
-export function parseRecord<Schema extends v.GenericSchema>(
-  schema: Schema,
-  json: Buffer | string | undefined,
-): v.InferOutput<Schema> | undefined {
-  try {
-    return v.parse(schema, JSON.parse(String(json)));
-  } catch {
-    return undefined;
   }
 }

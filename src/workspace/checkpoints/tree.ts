@@ -1,4 +1,5 @@
 import { type Dirent, readdirSync, type Stats } from 'node:fs';
+import { attempt } from '../../host/attempt.ts';
 import { capture, stampFrom, statOf, unsaved } from './capture.ts';
 import { ABSENT, type Change, type Content, isSame, stampOf } from './content.ts';
 import { isAsIndexed, lentContent } from './git-index.ts';
@@ -30,13 +31,8 @@ export type Report = (change: Change, changedAt: number) => void;
 export const isBookkeeping = (path: string): boolean => path === '.git' || path === '.devstation';
 
 /** Undefined when the folder cannot be read. */
-export function listFolder(root: string, folder: string): Dirent[] | undefined {
-  try {
-    return readdirSync(`${root}/${folder}`, { withFileTypes: true });
-  } catch {
-    return undefined;
-  }
-}
+export const listFolder = (root: string, folder: string): Dirent[] | undefined =>
+  attempt(() => readdirSync(`${root}/${folder}`, { withFileTypes: true }));
 
 /** Only that a nested repository's `.git` exists is noted: a mere `git status` changes its contents. */
 export const NESTED_GIT: Content = { kind: 'unsaved', reason: 'ignored', stamp: '' };

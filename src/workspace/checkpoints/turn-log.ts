@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { tryLock } from '../../host/lock.ts';
 import { ensureStateFolder, statePath, type Workspace } from '../../host/paths.ts';
+import { parseRecord } from '../records.ts';
 import { statOf } from './capture.ts';
 import { type Change, ChangeSchema, ContentSchema } from './content.ts';
-import { parseRecord, readOwnFile, writeOwnFile } from './store.ts';
+import { readOwnFile, writeOwnFile } from './store.ts';
 
 const LineSchema = v.variant('type', [
   /** A command starts, or with `files` a file tool, which is given with what its paths hold. */

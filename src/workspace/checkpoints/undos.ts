@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { ensureStateFolder, statePath, type Workspace } from '../../host/paths.ts';
+import { parseRecord } from '../records.ts';
 import { ChangeSchema } from './content.ts';
-import { parseRecord, readOwnFile, writeOwnFile } from './store.ts';
+import { readOwnFile, writeOwnFile } from './store.ts';
 
 const UndoSchema = v.object({
   turns: v.array(v.number()),

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { UserError } from '../../host/errors.ts';
 import { describeNetworkError, type HttpResponse, httpFetch } from '../../host/http.ts';
-import { parseRecord } from '../checkpoints/store.ts';
+import { parseRecord } from '../records.ts';
 import type { Server } from './address.ts';
 import { tokenFor } from './token.ts';
 

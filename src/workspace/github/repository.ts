@@ -6,7 +6,7 @@ import type { GitHub } from './api.ts';
 
 export type Access = { repository: string; defaultBranch: string; canPush: boolean };
 export type PullRequest = { number: number; url: string };
-export type NewPullRequest = { title: string; body: string; head: string; base: string; draft: boolean };
+type NewPullRequest = { title: string; body: string; head: string; base: string; draft: boolean };
 
 const flag = v.optional(v.boolean());
 const Named = v.object({ full_name: v.pipe(v.string(), v.regex(REPOSITORY_NAME)) });

@@ -7,7 +7,7 @@ import { eachTerm, symbolOf } from './terms.ts';
 const FULL = 2 ** 20;
 const SLOTS = 2 ** 16;
 
-export type Batch = {
+type Batch = {
   add(path: string, stamp: number, text: string): void;
   isFull(): boolean;
   /** What was added since the last call. It is valid until the next `add`. */

@@ -1,5 +1,5 @@
 import { UserError } from '../../host/errors.ts';
-import { maskSecrets } from '../../host/secrets.ts';
+import { maskOutput } from '../../host/secrets.ts';
 import { definitionsOf } from '../syntax/definitions.ts';
 import { discard } from './folder.ts';
 import { parseQuestion, type Wanted } from './question.ts';
@@ -68,7 +68,7 @@ async function excerpt(root: string, { path, first, last }: Ranked, wanted: Want
   const lines = chunk
     .map((whole, at) => {
       // Keys are masked before the cut, which could split one.
-      const text = maskSecrets(whole).trim();
+      const text = maskOutput(whole).trim();
       const terms = new Set(termsOf(text));
       const worth = wanted.reduce((sum, { term, weight }) => sum + (terms.has(term) ? weight : 0), 0);
       return { line: start + at, text, worth };

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { attempt } from '../../host/attempt.ts';
 import { realPath } from '../../host/real-path.ts';
 import { splitAtFences } from '../knowledge/fences.ts';
 
@@ -11,13 +12,7 @@ export function importsIn(markdown: string): string[] {
   return [...new Set([...prose.join('\n').matchAll(IMPORT)].map(([, word = '']) => word.replaceAll('\\ ', ' ')))];
 }
 
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
+const isFile = (path: string): boolean => attempt(() => statSync(path).isFile()) === true;
 
 /** Only a file that exists counts, so `@alice` and `@types/node` stay words. A sentence may go on right after it. */
 export function resolveImport(folder: string, word: string): string | undefined {

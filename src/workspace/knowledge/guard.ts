@@ -13,7 +13,7 @@ import { denyingRule } from '../../policy/rules.ts';
 const LARGEST_FILE = 256_000;
 
 /** `real` is where `from` leads. `mayLeave`: the user, not the project, chose a file outside the project. */
-export type Reach = { from: string; real: string; mayLeave: boolean };
+type Reach = { from: string; real: string; mayLeave: boolean };
 
 /** Throws a UserError whose message is the cause, unless the file may be sent to the model. */
 export type Guard = (reach: Reach) => Promise<void>;

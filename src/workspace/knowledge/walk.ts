@@ -1,15 +1,10 @@
 import { readdirSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
+import { attempt } from '../../host/attempt.ts';
 
 export type Entry = { name: string; path: string; isFolder: boolean; isLink: boolean };
 
-function leadsToFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
+const leadsToFolder = (path: string): boolean => attempt(() => statSync(path).isDirectory()) === true;
 
 /** Sorted by name, without what tools keep for themselves. A link to a folder counts as a folder. */
 function entriesOf(folder: string): Entry[] {

@@ -8,16 +8,27 @@ export type Part = { text: string } | { command: string };
 /** `task` is all that the user typed after the name. `variables` are named without `CLAUDE_`, such as `SKILL_DIR`. */
 export type Values = { task: string; variables: Record<string, string> };
 
-const PLACEHOLDER = /(\\?)\$(?:ARGUMENTS\[(\d+)\]|(\d+)(?!\w)|\{(?:CLAUDE|DEVSTATION)_(\w+)\}|([A-Za-z_]\w*))/g;
+/** Names hold only letters, digits, - and _. The longest comes first, since it may start with another. */
+function placeholders(argumentNames: string[]): RegExp {
+  const names = ['ARGUMENTS', ...argumentNames].sort((a, b) => b.length - a.length).join('|');
+  return new RegExp(
+    String.raw`(\\?)\$(?:ARGUMENTS\[(\d+)\]|(\d+)(?!\w)|\{(?:CLAUDE|DEVSTATION)_(\w+)\}|(${names})(?!\w))`,
+    'g',
+  );
+}
+
 const INLINE_COMMAND = /(?<=^|\s)!`([^`\n]+)`/;
 
 /** Split as a shell would, except that a lone quote, as in `don't`, is a letter. */
 const wordsOf = (task: string): string[] =>
   [...task.matchAll(/"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
 
-/** A value as it must be written after `before` in a command, to stay text. */
-function quoted(before: string, whole: string, words: string[]): string {
-  const open = /["']/.exec(before.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["'].*)/gs, '$1'))?.[0];
+/** The quote that is still open at the end of this piece of a command, if any. */
+const openQuote = (text: string): string =>
+  /["']/.exec(text.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["'].*)/gs, '$1'))?.[0] ?? '';
+
+/** A value as it must be written in a command, to stay text. */
+function quoted(open: string, whole: string, words: string[]): string {
   if (open === '"') return whole.replace(/["$`\\]/g, '\\$&');
   if (open === "'") return inSingleQuotes(whole);
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${inSingleQuotes(word)}'`)).join(' ');
@@ -37,21 +48,25 @@ export function withVariables(text: string, variables: Values['variables']): str
 /** A numbered argument that was not given stays as it is: `$1` is also SQL, awk and a price. */
 export function expandSkill({ body, argumentNames }: Definition, { task, variables }: Values): Part[] {
   const words = wordsOf(task);
+  const pattern = placeholders(argumentNames);
   let usedTask = false;
 
   function argument(index: string | undefined, name: string | undefined): string | undefined {
     if (name === 'ARGUMENTS') return task;
     if (index) return words[Number(index)];
-    return argumentNames.includes(name ?? '') ? (words[argumentNames.indexOf(name ?? '')] ?? '') : undefined;
+    return words[argumentNames.indexOf(name ?? '')] ?? '';
   }
 
   function fill(text: string, isCommand: boolean): string {
-    return text.replace(PLACEHOLDER, (whole, escaped, indexed, numbered, variable, name, at) => {
+    let [open, scanned] = ['', 0];
+    return text.replace(pattern, (whole, escaped, indexed, numbered, variable, name, at) => {
       const value = variable ? new Map(Object.entries(variables)).get(variable) : argument(indexed ?? numbered, name);
       if (value === undefined) return whole;
       if (escaped) return isCommand ? whole : whole.slice(1);
       usedTask ||= !variable;
-      return isCommand ? quoted(text.slice(0, at), value, name === 'ARGUMENTS' ? words : [value]) : value;
+      if (!isCommand) return value;
+      [open, scanned] = [openQuote(open + text.slice(scanned, at)), at];
+      return quoted(open, value, name === 'ARGUMENTS' ? words : [value]);
     });
   }
 

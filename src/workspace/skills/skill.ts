@@ -2,6 +2,7 @@ import { UserError } from '../../host/errors.ts';
 import { oneLine, splitFrontmatter, switchOf, valuesOf } from '../knowledge/frontmatter.ts';
 
 const LONGEST_DESCRIPTION = 1536;
+const MOST_ARGUMENTS = 100;
 const HONOURED = [
   'description',
   'when-to-use',
@@ -13,7 +14,7 @@ const HONOURED = [
 ];
 /** These say something about the skill and ask for nothing. */
 const DESCRIPTIVE = ['name', 'license', 'compatibility', 'metadata', 'version', 'author', 'homepage', 'origin', 'tags'];
-const TOOL = /[\w*-]+(?:\((?:[^()]|\([^()]*\))*\))?/g;
+const TOOL_OR_COMMENT = / #.*|[\w*-]+(?:\((?:[^()]|\([^()]*\))*\))?/g;
 /** The policy would take any other name, such as `Task`, for a program. */
 const GATED_TOOL = /^(?:(?:bash|shell|read|grep|glob|search|edit|multiedit|write|webfetch|web)(?:\(|$)|mcp__)/i;
 
@@ -46,12 +47,12 @@ export async function parseSkill(text: string): Promise<Definition> {
   const words = async (field: string): Promise<string> => (await valuesOf(fields.get(field))).join(' ');
   const described = `${await words('description')} ${await words('when-to-use')}`.trim();
   if (!body && !described) throw new UserError('skill', 'it is empty.');
-  const tools = (await words('allowed-tools')).replace(/ #[^()]*$/, '').match(TOOL) ?? [];
+  const tools = (await words('allowed-tools')).match(TOOL_OR_COMMENT) ?? [];
   return {
     description: (described || firstWords(body)).slice(0, LONGEST_DESCRIPTION).toWellFormed(),
     // `[file] [line]` is a hint, not a list.
     argumentHint: oneLine(fields.get('argument-hint') ?? '').replace(/^(["'])(.*)\1$/, '$2'),
-    argumentNames: (await words('arguments')).match(/[A-Za-z_][\w-]*/g) ?? [],
+    argumentNames: (await words('arguments')).match(/[A-Za-z_][\w-]{0,63}/g)?.slice(0, MOST_ARGUMENTS) ?? [],
     allowedTools: tools.filter((tool) => GATED_TOOL.test(tool)),
     forUser: switchOf(fields.get('user-invocable')) ?? true,
     forModel: !switchOf(fields.get('disable-model-invocation')),

@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import querystring from 'node:querystring';
 import { UserError } from '../../host/errors.ts';
 import { git } from '../../host/git.ts';
 import { isInside } from '../../host/paths.ts';
@@ -28,7 +29,7 @@ async function clone(address: string, signal: AbortSignal): Promise<Opened> {
   try {
     const which = branch ? [`--branch=${branch}`] : [];
     await git(scratch, ['clone', '--quiet', '--depth=1', ...which, '--', url, bound], { env, signal });
-    const path = realPath(bound, decodeURIComponent(folder) || '.');
+    const path = realPath(bound, querystring.unescape(folder) || '.');
     if (isInside(bound, path) && existsSync(path)) return { path, bound, close };
     throw new UserError('skill', `The repository has no folder ${folder}. Check the URL.`);
   } catch (error) {

@@ -1,4 +1,5 @@
-import { endOf, lineAt, type Problem } from './problem.ts';
+import { lineAt } from '../../editing/hunks.ts';
+import { endOf, type Problem } from './problem.ts';
 
 const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 

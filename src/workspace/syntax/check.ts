@@ -1,6 +1,7 @@
-import { maskSecrets } from '../../host/secrets.ts';
+import { lineAt } from '../../editing/hunks.ts';
+import { maskOutput } from '../../host/secrets.ts';
 import { languageOf } from './language.ts';
-import { lineAt, type Problem } from './problem.ts';
+import type { Problem } from './problem.ts';
 
 const LARGEST_TEXT = 2 ** 20;
 const WIDEST_LINE = 160;
@@ -33,7 +34,7 @@ export async function syntaxNote(
   const old = await firstProblem(file.path, before);
   if (old && !comesFirst(problem, old, before, after)) return undefined;
   const line = lineAt(after, problem.offset);
-  const source = maskSecrets(after.split('\n', line).at(-1) ?? '').trim();
+  const source = maskOutput(after.split('\n', line).at(-1) ?? '').trim();
   const quote = source && source.length <= WIDEST_LINE ? `\n${line}:${source}` : '';
   return `This change left a syntax error in ${file.name}, line ${line}: ${problem.message}.${quote}`;
 }

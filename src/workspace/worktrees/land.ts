@@ -7,7 +7,7 @@ import { updateSubmodules } from './submodules.ts';
 import { type Base, makeCommit, requireSettled, treeOfCommit, type Work, workOf } from './work.ts';
 
 /** `tree` is what the base will hold. */
-export type Landing = { work: Work; base: Base; tree: string };
+type Landing = { work: Work; base: Base; tree: string };
 
 async function mergedTree({ id, path }: Worktree, work: Work, base: Base): Promise<string> {
   if (work.from === base.tip) return work.tree;

@@ -9,7 +9,7 @@ import { requireTrustedGit } from './programs.ts';
 import { holdsWork, submodulesOf } from './submodules.ts';
 
 /** What exists only in a worktree or on its branch. */
-export type Holdings = {
+type Holdings = {
   commits: number;
   /** Uncommitted files, and the submodules and nested repositories that may hold some. */
   files: string[];

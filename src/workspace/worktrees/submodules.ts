@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { askGit, commitOf, GitFailure, git, gitList, gitText } from '../../host/git.ts';
-import { gitFolderOf } from '../checkpoints/borrow.ts';
+import { gitFolderOf } from '../git-folder.ts';
 import type { Worktree } from './place.ts';
 import { requireTrustedGit } from './programs.ts';
 

@@ -12,7 +12,9 @@ const env = { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh' };
 const refusal = (code: string, cause: string): UserError => new UserError(code, `Not synced: ${cause}`);
 
 async function requireClean(root: string): Promise<void> {
-  const dirty = await gitList(root, ['status', '-z', '--porcelain', '--no-renames', '-unormal']);
+  const status = await gitList(root, ['status', '-z', '--porcelain', '--no-renames', '-unormal']);
+  // Notes and settings need never be committed. git itself refuses to overwrite them.
+  const dirty = status.filter((entry) => !entry.startsWith('?? .devstation/'));
   if (dirty.length === 0) return;
   const files = dirty.slice(0, 5).map((entry) => entry.slice(3));
   throw refusal('dirty', `there are uncommitted changes (${files.join(', ')}). Commit or stash them first.`);

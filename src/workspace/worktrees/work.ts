@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UserError } from '../../host/errors.ts';
 import { askGit, commitOf, git, gitList, gitText, isAncestor } from '../../host/git.ts';
-import { gitFolderOf } from '../checkpoints/borrow.ts';
+import { gitFolderOf } from '../git-folder.ts';
 import { baseRef, type Worktree } from './place.ts';
 
 export type Size = { files: number; added: number; removed: number };
