@@ -12,6 +12,7 @@ export type Edited = { text: string; note?: string };
 
 type Plan = { splices: Splice[]; note?: string };
 
+const MOST_PLACES = 100_000;
 const LINE_NUMBER = /^ *(\d+)(?:[:\t→]| ?\|)/;
 export const LOOSE_NOTE =
   "matched only when whitespace was ignored, so the new text was re-indented to the file's style";
@@ -38,10 +39,15 @@ function exactPlan(text: string, { oldText, newText, all }: Replacement): Plan |
   const stride = all ? oldText.length : 1;
   for (let at = text.indexOf(oldText); at >= 0; at = text.indexOf(oldText, at + stride)) {
     if (starts.push(at) > 9 && !all) break;
+    limitPlaces(starts.length);
   }
   if (starts.length === 0) return undefined;
   if (starts.length > 1 && !all) throw ambiguous(starts.map((start) => lineAt(text, start)));
   return { splices: starts.map((start) => ({ start, end: start + oldText.length, text: newText })) };
+}
+
+function limitPlaces(count: number): void {
+  if (count > MOST_PLACES) throw new UserError('edit', 'old_string fits over 100,000 places. Use a shell command.');
 }
 
 function ambiguous(lines: number[]): UserError {
@@ -54,6 +60,7 @@ function inexactPlan(text: string, { oldText, newText, all }: Replacement): Plan
   const [quoted, wanted] = [oldText.split('\n'), newText.split('\n')];
   const places = sheet.findLoose(quoted);
   if (places.length > 1 && !all) throw ambiguous(places.map(({ from }) => from + 1));
+  limitPlaces(places.length);
   if (places.length > 0) {
     const splices = separate(places).map((rows) => looseSplice(sheet, rows, quoted, wanted));
     return { splices, note: `old_string ${LOOSE_NOTE}.` };

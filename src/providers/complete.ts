@@ -1,13 +1,14 @@
 // One reply from a model: attempts, waits between them, and the bill.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../host/errors.ts';
+import type { Reply } from '../journal/events.ts';
 import type { Usage } from '../journal/messages.ts';
 import { adaptTo } from './adapt.ts';
 import { createDraft, finishedCalls } from './draft.ts';
 import { type Endpoint, type Exchange, longestReply, PATIENCE, type Patience } from './endpoint.ts';
 import { isFailedCall, isOverflow, judge, Outage, Refusal, Transient, windowNamedIn } from './failure.ts';
 import { tidyHistory } from './history.ts';
-import type { ModelRequest, Reply, StreamEvent } from './model.ts';
+import type { ModelRequest, StreamEvent } from './model.ts';
 import type { Protocol } from './presets.ts';
 import { costOf, type Tokens } from './price.ts';
 

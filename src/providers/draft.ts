@@ -1,4 +1,5 @@
 // A reply as it streams in, whatever the protocol.
+import { UserError } from '../host/errors.ts';
 import type { StopReason } from '../journal/events.ts';
 import type { Message, ToolCall } from '../journal/messages.ts';
 import type { StreamEvent } from './model.ts';
@@ -20,6 +21,15 @@ export type Draft = {
   isEmpty(): boolean;
 };
 
+// Several times what any model can write at once, so only a stuck one or a broken server comes near.
+const LONGEST_TEXT = 4_000_000;
+
+/** For a reply's text, its reasoning or a call's arguments, as they grow. */
+export function extended(text: string, more: string): string {
+  if (text.length + more.length <= LONGEST_TEXT) return text + more;
+  throw new UserError('provider', 'The reply passed 4 million characters. Check the server, or use another model.');
+}
+
 export function createDraft(onEvent: (event: StreamEvent) => void): Draft {
   const draft: Draft = {
     text: '',
@@ -27,12 +37,12 @@ export function createDraft(onEvent: (event: StreamEvent) => void): Draft {
     calls: [],
     say(text) {
       if (!text) return;
-      draft.text += text;
+      draft.text = extended(draft.text, text);
       onEvent({ type: 'text.delta', text });
     },
     think(text) {
       if (!text) return;
-      draft.reasoning += text;
+      draft.reasoning = extended(draft.reasoning, text);
       onEvent({ type: 'reasoning.delta', text });
     },
     startCall(name, id = '') {

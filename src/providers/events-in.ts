@@ -22,11 +22,23 @@ export function eventsIn(response: HttpResponse, draft: Draft): AsyncIterable<un
 }
 
 /** Ollama streams lines of JSON, and some servers ignore `stream` and send the reply whole. */
-async function* jsonEvents(response: HttpResponse, isLines: boolean): AsyncGenerator<unknown> {
-  const texts = isLines
-    ? (await import('node:readline')).createInterface({ input: response.body })
-    : [await response.text()];
-  for await (const text of texts) yield JSON.parse(text || '{}');
+async function* jsonEvents({ body }: HttpResponse, isLines: boolean): AsyncGenerator<unknown> {
+  let unfinished = '';
+  let total = 0;
+  for await (const text of body.setEncoding('utf8') as AsyncIterable<string>) {
+    total += text.length;
+    const end = isLines ? text.lastIndexOf('\n') + 1 : 0;
+    const lines = end > 0 ? (unfinished + text.slice(0, end)).split('\n') : [];
+    unfinished = (end > 0 ? '' : unfinished) + text.slice(end);
+    checkSize(unfinished.length, total);
+    for (const line of lines) if (line.trim()) yield JSON.parse(line);
+  }
+  if (unfinished.trim()) yield JSON.parse(unfinished);
+}
+
+function checkSize(event: number, total: number): void {
+  if (event <= LARGEST_EVENT && total <= LARGEST_REPLY) return;
+  throw new UserError('provider', 'The reply passed 16 MB in one event or 256 MB in all. Check the server.');
 }
 
 /** Waking for every token costs more than handling it, so a long reply is read about as often as the screen is drawn. */
@@ -63,9 +75,7 @@ async function* wholeEvents({ body }: HttpResponse, draft: Draft): AsyncGenerato
   for await (const chunk of paced(body)) {
     total += chunk.length;
     unfinished += chunk.toString('latin1');
-    if (unfinished.length > LARGEST_EVENT || total > LARGEST_REPLY) {
-      throw new UserError('provider', 'The reply passed 16 MB in one event or 256 MB in all. Check the server.');
-    }
+    checkSize(unfinished.length, total);
     if (!chunk.includes(10)) continue;
     const text = unfinished.replaceAll('\r\n', '\n');
     const end = text.lastIndexOf('\n\n');

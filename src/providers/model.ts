@@ -1,6 +1,6 @@
 import type { Effort } from '../host/settings-schema.ts';
-import type { EventBody, LiveEvent, StopReason } from '../journal/events.ts';
-import type { Message, Replay, ToolCall, ToolSpec, Usage } from '../journal/messages.ts';
+import type { EventBody, LiveEvent, Reply } from '../journal/events.ts';
+import type { Message, ToolSpec } from '../journal/messages.ts';
 
 export type ModelRequest = {
   system: string;
@@ -10,15 +10,6 @@ export type ModelRequest = {
   cacheKey: string;
   /** At most `Model.maxOutput`; lower when the budget or the window leaves less. Undefined: the model's default. */
   maxOutput?: number;
-};
-
-export type Reply = {
-  text: string;
-  reasoning?: string;
-  calls: ToolCall[];
-  replay?: Replay;
-  stop: StopReason;
-  usage: Usage;
 };
 
 export type StreamEvent =

@@ -2,7 +2,7 @@
 import type { Login } from '../host/credentials.ts';
 import { UserError } from '../host/errors.ts';
 import type { Settings } from '../host/settings-schema.ts';
-import { exportedUrl, GENERIC_KEY, keyVariableOf, variable } from './exported.ts';
+import { exportedUrl, keyVariableOf, variable } from './exported.ts';
 import { isProvider, makerOf, PROVIDERS, type Provider, presetOf, serviceAt } from './presets.ts';
 
 export type Named = { provider: Provider; model?: string };
@@ -10,13 +10,10 @@ export type Named = { provider: Provider; model?: string };
 /** Nothing says which model to use, so a front end may offer to set one up. */
 export class NoModel extends UserError {
   constructor() {
-    const variables = PROVIDERS.flatMap((name) => presetOf(name).variable ?? []).join(', ');
     super(
       'auth',
-      `No model is set up. Export a key (${variables}) or store one with \`devstation login PROVIDER\`. For a running ` +
-        'Ollama or LM Studio, use `devstation login ollama` or `lmstudio`. For llama.cpp or any OpenAI-compatible ' +
-        `server, set DEVSTATION_BASE_URL, and ${GENERIC_KEY} if it needs a key. With no key and no server, ` +
-        '`devstation login local` sets up the embedded model.',
+      'No model is set up. Export a key such as ANTHROPIC_API_KEY, or run `devstation login`, which also sets up ' +
+        'Ollama, LM Studio, llama.cpp or the embedded model. DEVSTATION_BASE_URL names any other server.',
     );
   }
 }

@@ -1,6 +1,6 @@
 // Open models mix thinking and calls into their text. This sorts the three as they stream, so no markup is shown.
 import type { ToolSpec } from '../journal/messages.ts';
-import type { Draft } from './draft.ts';
+import { type Draft, extended } from './draft.ts';
 import { CALL_MARKERS, type Parsed, parseBareCalls, parseMarkedCall } from './written-calls.ts';
 
 export type Sifter = { push(text: string): void; finish(): void };
@@ -80,7 +80,7 @@ export function createSifter(draft: Draft, tools: ToolSpec[]): Sifter {
 
   return {
     push(text) {
-      pending += text;
+      pending = extended(pending, text);
       // Blank text decides nothing at the start, and a stuck model writes it without end.
       if (state !== 'start' || /\S/.test(text)) sift();
     },

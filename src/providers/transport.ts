@@ -36,7 +36,7 @@ export async function streamEvents<Event>(exchange: Exchange, request: StreamReq
       let isAlive = false;
       for (const event of [events].flat() as (Event & { error?: unknown })[]) {
         if (event?.error) throw refusalInStream(event.error);
-        if (request.onEvent(event) !== false) isAlive = true;
+        if (event && request.onEvent(event) !== false) isAlive = true;
       }
       if (!isAlive || hadEnded) continue;
       if (draft.stop) {

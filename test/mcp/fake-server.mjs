@@ -24,6 +24,9 @@ const TOOLS = {
     { description: 'Nameless' },
     ...['flood', 'crash', 'hang', 'grow', 'bad_image', 'environment'].map((name) => reader(name)),
   ],
+  excess: Array.from({ length: 5001 }, (_, n) => reader(`tool_${n}`)),
+  plenty: Array.from({ length: 5000 }, (_, n) => reader(`tool_${n}`)),
+  heavy: [reader('send'), reader('hang'), reader('bloated', object({ a: { description: 'x'.repeat(100_000) } }))],
   many: Array.from({ length: 200 }, (_, n) =>
     reader(
       `${SUBJECTS[n % 10]}_action_${n}`,
@@ -44,6 +47,7 @@ function call({ name, arguments: args }, tools, notify) {
     tools.push(reader('newcomer'));
     notify({ jsonrpc: '2.0', method: 'notifications/tools/list_changed' });
   }
+  if (name === 'send') return { content: Array(args.times).fill(args.block ?? text('x'.repeat(2 ** 20)).content[0]) };
   if (name === 'flood') return text('water\n'.repeat(500_000));
   if (name === 'bad_image') return { content: [{ type: 'image', mimeType: 'image/png', data: 'AAAA' }] };
   if (name === 'environment') return text(JSON.stringify(process.env));

@@ -38,7 +38,7 @@ test('settings replace the price and the window, for their own provider only', a
 });
 
 test('with nothing set up, the error names the ways', () => {
-  expect(() => resolveAddress({})).toThrow(/ANTHROPIC_API_KEY.*ollama.*DEVSTATION_BASE_URL/);
+  expect(() => resolveAddress({})).toThrow(/ANTHROPIC_API_KEY.*devstation login.*DEVSTATION_BASE_URL/);
 });
 
 test.each(['http://127.0.0.1:1/v1', 'http://api.openai.com/v1', 'https://api.openai.com.example/v1'])(

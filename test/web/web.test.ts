@@ -42,6 +42,7 @@ test('reads each kind of page, and refuses what is past a limit', async () => {
     json: [200, { 'content-type': 'application/json' }, '{"a": "<b>_c_</b>"}'],
     latin: html(latin),
     japanese: [200, { 'content-type': 'text/plain; charset=Shift_JIS' }, Buffer.from('93fa967b', 'hex')],
+    misnamed: [200, { 'content-type': 'text/plain; charset=utf8mb4' }, 'naïve'],
     packed: [200, { 'content-encoding': 'gzip' }, gzipSync('unpacked')],
     moved: redirect('/json'),
     loop: redirect('/loop'),
@@ -64,6 +65,7 @@ test('reads each kind of page, and refuses what is past a limit', async () => {
   expect(text.json).toContain('\n{"a": "<b>_c_</b>"}\n');
   expect(text.latin).toContain('café');
   expect(text.japanese).toContain('日本');
+  expect(text.misnamed).toContain('naïve');
   expect(text.packed).toContain('unpacked');
   expect(text.moved).toContain('Redirected to http://site.test/json');
   expect(text.loop).toContain('redirects more than 10 times');

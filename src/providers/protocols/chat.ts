@@ -4,7 +4,7 @@ import type { CompletionUsage } from 'openai/resources/completions';
 import { UserError } from '../../host/errors.ts';
 import type { StopReason } from '../../journal/events.ts';
 import type { ToolCall } from '../../journal/messages.ts';
-import type { Draft } from '../draft.ts';
+import { type Draft, extended } from '../draft.ts';
 import type { Exchange } from '../endpoint.ts';
 import { refusalInStream } from '../failure.ts';
 import { parseObject } from '../json.ts';
@@ -126,7 +126,7 @@ function createCallReader(draft: Draft): { read(piece: CallPiece): void; signatu
       const call = continued(piece) ?? draft.startCall(name ?? '', piece.id ?? '');
       byIndex.set(piece.index, call);
       call.name ||= name ?? '';
-      call.arguments += args && typeof args === 'object' ? JSON.stringify(args) : (args ?? '');
+      call.arguments = extended(call.arguments, args && typeof args === 'object' ? JSON.stringify(args) : (args ?? ''));
       if (piece.extra_content) signatures[draft.calls.indexOf(call)] = piece.extra_content;
     },
   };

@@ -7,7 +7,7 @@ import type {
 } from '@anthropic-ai/sdk/resources/messages';
 import type { StopReason } from '../../journal/events.ts';
 import type { ToolCall } from '../../journal/messages.ts';
-import type { Draft } from '../draft.ts';
+import { type Draft, extended } from '../draft.ts';
 import type { Exchange } from '../endpoint.ts';
 import { Transient } from '../failure.ts';
 import type { Tokens } from '../price.ts';
@@ -70,7 +70,7 @@ export async function send(exchange: Exchange): Promise<void> {
 }
 
 function extend(delta: RawContentBlockDelta, draft: Draft, block?: ContentBlockParam, call?: ToolCall): void {
-  if (delta.type === 'input_json_delta' && call) call.arguments += delta.partial_json;
+  if (delta.type === 'input_json_delta' && call) call.arguments = extended(call.arguments, delta.partial_json);
   if (delta.type === 'text_delta' && block?.type === 'text') {
     block.text += delta.text;
     draft.say(delta.text);

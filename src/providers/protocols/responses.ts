@@ -9,7 +9,7 @@ import type {
   ResponseStreamEvent,
 } from 'openai/resources/responses/responses';
 import type { AssistantMessage, Message, ToolCall, ToolMessage, UserMessage } from '../../journal/messages.ts';
-import type { Draft } from '../draft.ts';
+import { type Draft, extended } from '../draft.ts';
 import type { Exchange } from '../endpoint.ts';
 import { refusalInStream } from '../failure.ts';
 import { fillPlaces, imageUrl } from '../history.ts';
@@ -47,7 +47,7 @@ export async function send(exchange: Exchange): Promise<void> {
           return readCall(event.output_index, event.item);
         case 'response.function_call_arguments.delta': {
           const call = calls.get(event.output_index);
-          if (call) call.arguments += event.delta;
+          if (call) call.arguments = extended(call.arguments, event.delta);
           return;
         }
         case 'response.output_item.done':

@@ -1,9 +1,10 @@
 // A whole round trip: the model calls a tool, reads its result and answers.
 import { UserError } from '../../host/errors.ts';
 import type { Settings } from '../../host/settings-schema.ts';
+import type { Reply } from '../../journal/events.ts';
 import type { Message } from '../../journal/messages.ts';
 import { PATIENCE } from '../../providers/endpoint.ts';
-import type { Model, Reply } from '../../providers/model.ts';
+import type { Model } from '../../providers/model.ts';
 import { resolveFallback, resolveModel } from '../../providers/resolve.ts';
 import { formatDuration, formatTokens } from '../../terminal/format.ts';
 import { CHECK_IDLE_SECONDS } from '../trial.ts';

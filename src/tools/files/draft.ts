@@ -1,5 +1,7 @@
 import { accessSync, constants, lstatSync, readFileSync } from 'node:fs';
 import { decodeFile, encodeFile, NEW_FILE, type TextFile } from '../../editing/encoding.ts';
+import { lineAt } from '../../editing/hunks.ts';
+import { toLf } from '../../editing/line-endings.ts';
 import type { Edited } from '../../editing/replace.ts';
 import { CLIP_MARK } from '../../host/clip.ts';
 import { UserError } from '../../host/errors.ts';
@@ -8,6 +10,8 @@ import { fingerprint } from './seen.ts';
 import { inspect, type Target } from './target.ts';
 
 const LARGEST_FILE = 64 * 2 ** 20;
+// Matching and diffing cost memory by the line, however short it is.
+const MOST_LINES = 5_000_000;
 const PAGE_FOOTER = /\n\[(Showing lines \d+-\d+|Outline, by line[;:]|Stored as \S+; edits keep that)/g;
 
 /** `file` is undefined for binary data. */
@@ -45,6 +49,12 @@ export async function openDraft(target: Target, seen: string | undefined): Promi
   // A rename would replace a read-only file without complaint.
   accessSync(target.path, constants.W_OK);
   const content = { bytes, file: await decodeFile(bytes) };
+  if (bytes.length > MOST_LINES && lineAt(toLf(content.file?.text ?? ''), bytes.length) > MOST_LINES) {
+    throw new UserError(
+      'file',
+      `${target.name} is over the limit of 5 million lines for changes. Use a shell command.`,
+    );
+  }
   return { ...target, before: content, after: content, isKnown: seen !== undefined && seen === fingerprint(bytes) };
 }
 

@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { imageMeta } from 'image-meta';
+import { attempt } from '../../host/attempt.ts';
 import { UserError } from '../../host/errors.ts';
 import type { ToolResult } from '../../journal/events.ts';
 
@@ -22,7 +23,7 @@ const FORMATS: Record<string, { mediaType: string; isComplete(bytes: Buffer): bo
 export function readImage(name: string, bytes: Buffer, size: number): ToolResult {
   const shrink = 'Make a smaller copy and read that.';
   if (size > LARGEST_IMAGE) throw new UserError('image', `${name} is an image of over 3.75 MB. ${shrink}`);
-  const { type = '', width = 0, height = 0 } = measure(bytes) ?? {};
+  const { type = '', width = 0, height = 0 } = attempt(() => imageMeta(bytes)) ?? {};
   const format = FORMATS[type];
   if (!format || !width || !height || !format.isComplete(bytes)) {
     throw new UserError('image', `${name} is a damaged or incomplete image, so it cannot be shown.`);
@@ -35,14 +36,6 @@ export function readImage(name: string, bytes: Buffer, size: number): ToolResult
     { mediaType: format.mediaType, data: ((type === 'png' && soundPng(bytes)) || bytes).toString('base64') },
   ];
   return { text: `${name} is an image, ${pixels}.`, summary: `image, ${pixels}`, images };
-}
-
-function measure(bytes: Buffer): ReturnType<typeof imageMeta> | undefined {
-  try {
-    return imageMeta(bytes);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Viewers pass over a damaged optional chunk, such as a colour profile, so real files have them. It is left out. */

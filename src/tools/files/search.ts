@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { detectCodec } from '../../editing/encoding.ts';
 import { clip } from '../../host/clip.ts';
 import { UserError } from '../../host/errors.ts';
-import { maskSecrets } from '../../host/secrets.ts';
+import { maskOutput } from '../../host/secrets.ts';
 import type { ToolResult } from '../../journal/events.ts';
 import type { PreparedCall, ToolContext } from '../tool.ts';
 import { type Hit, MOST_PER_FILE, type Scan, type Scope, scan, WIDEST_LINE } from './scan.ts';
@@ -98,7 +98,7 @@ async function lineOf({ path, line }: Hit): Promise<string> {
   // The offsets of a UTF-16 file count the converted text.
   if (around.includes(0)) return `${number}:${text}`;
   // Keys are masked before the cut, which could split one.
-  const [masked = ''] = maskSecrets(around.toString()).split(/\r?\n/);
-  const from = Math.max(0, maskSecrets(around.toString('utf8', 0, match - start)).length - WIDEST_LINE / 3);
+  const [masked = ''] = maskOutput(around.toString()).split(/\r?\n/);
+  const from = Math.max(0, maskOutput(around.toString('utf8', 0, match - start)).length - WIDEST_LINE / 3);
   return `${number}:${from ? '…' : ''}${masked.slice(from, from + WIDEST_LINE).toWellFormed()}…`;
 }

@@ -10,7 +10,8 @@ import { isSchema, type Schema } from './schema.ts';
 
 /** `name` is what the model calls it, and `original` what the server does. */
 export type McpTool = { name: string; original: string; description: string; schema: Schema; readOnly: boolean };
-export type Catalogue = { tools: McpTool[] /** Why each of the others was left out. */; skipped: string[] };
+/** `skipped` says why each of the others was left out. */
+export type Catalogue = { tools: McpTool[]; skipped: string[] };
 
 const LONGEST_DESCRIPTION = 2000;
 const LARGEST_SCHEMA = 100_000;
@@ -65,10 +66,7 @@ export function recallListing(key: string): { listing: unknown[]; isFresh: boole
   }
 }
 
+/** Without a writable home, each conversation asks the server again. */
 export function rememberListing(key: string, listing: unknown[]): void {
-  try {
-    writeJsonFile(cachePath(key), listing);
-  } catch {
-    // Without a writable home, each conversation asks the server again.
-  }
+  attempt(() => writeJsonFile(cachePath(key), listing));
 }

@@ -6,7 +6,6 @@ import {
   ProtocolError,
   SdkErrorCode,
   SdkHttpError,
-  SSEClientTransport,
   StreamableHTTPClientTransport,
   type Tool,
   UnauthorizedError,
@@ -15,12 +14,12 @@ import * as v from 'valibot';
 import { version } from '../../../package.json';
 import { describeError, errorCode, UserError } from '../../host/errors.ts';
 import { settlesWithin } from '../../host/waiting.ts';
-import type { Definition, RemoteServer } from '../../workspace/mcp-definition.ts';
+import type { Definition } from '../../workspace/mcp-definition.ts';
 import type { RunContext } from '../tool.ts';
 import type { McpTool } from './catalogue.ts';
-import { fetchOverHttp } from './fetch.ts';
-import { storedLogin } from './oauth.ts';
-import { type StdioTransport, stdioTransport } from './stdio.ts';
+import { hasOwnToken, remoteTransport } from './remote.ts';
+import { stdioTransport } from './stdio.ts';
+import type { ServerTransport } from './transport.ts';
 
 /** Failures are UserErrors whose message is a clause. `needs-login` and `expired` are codes to act on. */
 export type Connection = {
@@ -42,23 +41,11 @@ const FAREWELL_MS = 300;
 // The library's own schema would refuse the whole list for one bad tool.
 const page = v.looseObject({ tools: v.array(v.unknown()), nextCursor: v.nullish(v.string()) });
 
-const hasOwnToken = ({ headers }: RemoteServer): boolean =>
-  Object.keys(headers).some((name) => /^authorization$/i.test(name));
-
-function transportFor(definition: Definition, root: string): StdioTransport {
-  if ('command' in definition) return stdioTransport(definition, root);
-  const { type, url, headers } = definition;
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) throw new Error('its "url" is not an http or https URL');
-  const authProvider = hasOwnToken(definition) ? undefined : storedLogin(url);
-  const options = { fetch: fetchOverHttp, requestInit: { headers }, authProvider };
-  return new (type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(url), options);
-}
-
 export function createConnection(definition: Definition, root: string, listeners: Listeners): Connection {
   const { startupTimeoutSeconds = STARTUP_SECONDS, toolTimeoutSeconds = TOOL_SECONDS } = definition;
   const startup = { timeout: startupTimeoutSeconds * 1000 };
   let client: Client;
-  let transport: StdioTransport | undefined;
+  let transport: ServerTransport | undefined;
   let isClosed = false;
 
   function failure(error: unknown, seconds: number): UserError {
@@ -79,7 +66,7 @@ export function createConnection(definition: Definition, root: string, listeners
   async function connect(mode: 'legacy' | 'auto'): Promise<void> {
     await transport?.close();
     if (isClosed) throw new Error('it was stopped');
-    transport = transportFor(definition, root);
+    transport = 'url' in definition ? remoteTransport(definition) : stdioTransport(definition, root);
     client = new Client({ name: 'devstation', version }, { logger: {}, versionNegotiation: { mode } });
     client.setNotificationHandler('notifications/tools/list_changed', listeners.toolsChanged);
     await client.connect(transport, startup);

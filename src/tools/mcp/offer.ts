@@ -50,7 +50,8 @@ function overviewOf(servers: Server[], direct: ToolSpec[]): string {
   return lines.join('');
 }
 
-type Circumstances = { window?: number /** Start every server now, to be ready. */; eager: boolean };
+/** `eager` starts every server now, to be ready. */
+type Circumstances = { window?: number; eager: boolean };
 
 /** Waits only for a server that has never been tried, and only briefly. One that is known need not start at all. */
 export async function offeredTools(

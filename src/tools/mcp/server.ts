@@ -1,7 +1,7 @@
 // A configured server through its life: known from the cache, starting, ready, failed, started again.
 import { describeError, errorCode, UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
-import { maskSecrets, registerSecret } from '../../host/secrets.ts';
+import { maskOutput, registerSecret } from '../../host/secrets.ts';
 import type { UsableEntry } from '../../workspace/mcp-config.ts';
 import { type Definition, expand } from '../../workspace/mcp-definition.ts';
 import { type Catalogue, catalogueOf, recallListing, rememberListing } from './catalogue.ts';
@@ -52,7 +52,7 @@ export function createServer(entry: UsableEntry, workspace: Workspace, onFailure
     if (isClosed) return;
     server.state = errorCode(error) === 'needs-login' ? 'needs-login' : 'failed';
     const fix = server.state === 'needs-login' ? ` Run \`mcp login ${entry.name}\`.` : '';
-    server.error = maskSecrets(`${describeError(error).message.replace(/\.$/, '')}.${fix}`);
+    server.error = maskOutput(`${describeError(error).message.replace(/\.$/, '')}.${fix}`);
     onFailure(server);
   }
 

@@ -3,17 +3,14 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { deserializeMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import { deserializeMessage, serializeMessage } from '@modelcontextprotocol/client';
 import { DEFAULT_INHERITED_ENV_VARS } from '@modelcontextprotocol/client/stdio';
 import { type Companion, startCompanion } from '../../host/companion.ts';
 import { childEnvironment } from '../../host/secrets.ts';
 import type { LocalServer } from '../../workspace/mcp-definition.ts';
-
-/** `ending` says how the process ended, once it has. */
-export type StdioTransport = Transport & { ending?: string };
+import { LARGEST_MESSAGE, type ServerTransport, TOO_LARGE } from './transport.ts';
 
 const ALSO_INHERITED = /^(LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
-const LARGEST_MESSAGE = 32 * 2 ** 20;
 
 function inheritedEnvironment(): Record<string, string> {
   const isPassed = (name: string): boolean =>
@@ -21,7 +18,7 @@ function inheritedEnvironment(): Record<string, string> {
   return Object.fromEntries(Object.entries(childEnvironment()).filter(([name]) => isPassed(name)));
 }
 
-export function stdioTransport({ command, args, env, cwd = '.' }: LocalServer, root: string): StdioTransport {
+export function stdioTransport({ command, args, env, cwd = '.' }: LocalServer, root: string): ServerTransport {
   let server: Companion | undefined;
   let closing: Promise<void> | undefined;
   let unfinished = '';
@@ -38,7 +35,7 @@ export function stdioTransport({ command, args, env, cwd = '.' }: LocalServer, r
       }
     }
     if (unfinished.length <= LARGEST_MESSAGE) return;
-    transport.ending ??= 'it sent a message of over 32 MB';
+    transport.ending ??= TOO_LARGE;
     server?.child.stdout.destroy();
     void transport.close();
   }
@@ -48,7 +45,7 @@ export function stdioTransport({ command, args, env, cwd = '.' }: LocalServer, r
     transport.onclose?.();
   }
 
-  const transport: StdioTransport = {
+  const transport: ServerTransport = {
     async start() {
       const folder = resolve(root, cwd);
       if (!existsSync(folder)) throw new Error(`its folder ${folder} does not exist`);

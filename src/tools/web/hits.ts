@@ -1,6 +1,7 @@
 // What the search services answer, as one list.
 import { createParser } from 'eventsource-parser';
 import * as v from 'valibot';
+import { attempt } from '../../host/attempt.ts';
 
 export type Hit = { title: string; url: string; text: string };
 
@@ -17,13 +18,7 @@ const toolReply = v.union([
   v.object({ result: v.object({ content: v.array(v.object({ text: words })), isError: v.optional(v.boolean()) }) }),
 ]);
 
-function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+const jsonOf = (text: string): unknown => attempt(() => JSON.parse(text));
 
 function listed(value: unknown): Hit[] | undefined {
   const { success, output } = v.safeParse(listing, value);

@@ -22,6 +22,8 @@ type Element = {
 type Document = Element & { body: Element };
 
 const DEEPEST = 200;
+// Each takes about 3 kB while it is converted.
+const MOST_ELEMENTS = 100_000;
 const CONVERSION_SECONDS = 10;
 /** Readability is made for articles. Where it keeps less than this share of the text, it has cut into the content. */
 const LEAST_KEPT = 0.6;
@@ -123,6 +125,9 @@ function convert(html: string, url: URL): string {
 }
 
 export function markdownOf(html: string, url: URL): string {
+  if (html.split(/<[a-z]/i, MOST_ELEMENTS + 2).length > MOST_ELEMENTS + 1) {
+    throw new UserError('web', 'The page has over 100,000 elements. Download it with a command instead.');
+  }
   try {
     // The only way to put a time limit on code that never yields.
     return runInNewContext('work()', { work: () => convert(html, url) }, { timeout: CONVERSION_SECONDS * 1000 });

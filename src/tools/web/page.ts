@@ -1,5 +1,6 @@
+import { attempt } from '../../host/attempt.ts';
 import { UserError } from '../../host/errors.ts';
-import { maskSecrets } from '../../host/secrets.ts';
+import { maskOutput } from '../../host/secrets.ts';
 import { decodeText } from '../../host/text.ts';
 import type { ToolResult } from '../../journal/events.ts';
 import type { PreparedCall, ToolContext } from '../tool.ts';
@@ -23,13 +24,15 @@ function charsetOf(type: string, bytes: Buffer): string | undefined {
 async function textOf({ headers, bytes }: Answer, url: URL): Promise<string> {
   const type = headers.get('content-type')?.toLowerCase() ?? '';
   const charset = charsetOf(type, bytes);
+  // Servers also name charsets that do not exist, such as utf8mb4.
+  const decoder = charset ? attempt(() => new TextDecoder(charset)) : undefined;
   const isBinary = /pdf|zip|^(audio|video|font)\//.test(type) && !charset;
-  const text = isBinary ? '\0' : charset ? new TextDecoder(charset).decode(bytes) : await decodeText(bytes);
+  const text = isBinary ? '\0' : (decoder?.decode(bytes) ?? (await decodeText(bytes)));
   if (text.slice(0, 8000).includes('\0')) {
     throw new UserError('web', `${url.href} is not text (${type.slice(0, 80)}). Download it with a command instead.`);
   }
   const isHtml = type ? /^(text\/html|application\/xhtml)/.test(type) : /^\s*<(!doctype )?html/i.test(text);
-  return maskSecrets(isHtml ? (await import('./markdown.ts')).markdownOf(text, url) : text);
+  return maskOutput(isHtml ? (await import('./markdown.ts')).markdownOf(text, url) : text);
 }
 
 function partOf(text: string, offset: number, length: number): ToolResult {
