@@ -8,7 +8,7 @@ import type { ToolCall as ModelCall } from '../journal/messages.ts';
 import { fenced } from '../terminal/fenced.ts';
 import { contentOf, describeCall, type NamedCall, textContent } from './calls.ts';
 
-export type Reporter = {
+type Reporter = {
   push(event: AgentEvent): void;
   /** From the program, not from the model. */
   say(text: string): void;

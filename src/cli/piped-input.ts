@@ -8,7 +8,7 @@ const LARGEST_INPUT = 10 * 2 ** 20;
 /** A caller may leave stdin open and never write, so the first byte gets only this long. */
 const GRACE_MS = 150;
 
-export type PipedInput = { text: string } | { late: Promise<string> };
+type PipedInput = { text: string } | { late: Promise<string> };
 
 /** Text piped to the program. Unless `wait` is set, a silent pipe gives `late`, which may never settle. */
 export async function readPipedInput(wait: boolean, signal: AbortSignal): Promise<PipedInput> {

@@ -25,7 +25,7 @@ import { type Effect, isMessage, type Message } from './message.ts';
 type Letter = { expires: number; sender: number; message: unknown };
 type Reply = { effect: Effect } | { error: { code: string; message: string } };
 
-export type Posted = {
+type Posted = {
   /** Undefined until the writer has replied. Throws the writer's refusal. */
   reply(): Effect | undefined;
   /** False when the writer has taken the message already. */

@@ -9,7 +9,7 @@ import { personalFolder, type Workspace } from '../host/paths.ts';
 import type { Conversation } from '../journal/conversation.ts';
 
 /** `folder` is relative to the workspace root. `grants` are the rules that `always` answers added. */
-export type Terms = { auto: boolean; flags: Flags; folder: string; grants: string[] };
+type Terms = { auto: boolean; flags: Flags; folder: string; grants: string[] };
 
 const KEPT_FLAGS = ['budget', 'max-steps', 'check', 'no-sandbox', 'effort', 'env'];
 const USUAL: Terms = { auto: false, flags: {}, folder: '', grants: [] };

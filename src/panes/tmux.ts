@@ -10,7 +10,7 @@ import type { Place } from './place.ts';
 const PANE_FORMAT = '#{pane_id}\t#{pane_current_command}\t#{pane_title}\t#{pane_current_path}';
 const PRINT_ID = ['-P', '-F', '#{pane_id}'];
 
-export type Tmux = Multiplexer & {
+type Tmux = Multiplexer & {
   /** What the attached terminal calls itself. */
   outerTerminal(): Promise<string>;
 };

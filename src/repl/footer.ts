@@ -9,7 +9,7 @@ import type { Prompt } from './prompt.ts';
 import { renderRule, type Standing } from './rule.ts';
 
 export type Waiting = { text: string; steers: boolean };
-export type FooterState = Prompt & { standing: Standing; working: boolean; waiting: Waiting[]; hint?: string };
+type FooterState = Prompt & { standing: Standing; working: boolean; waiting: Waiting[]; hint?: string };
 
 export const MARK_WIDTH = 2;
 const MENU_ROWS = 10;

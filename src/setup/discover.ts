@@ -4,7 +4,7 @@ import { exportedUrl } from '../providers/exported.ts';
 import { type ListedModel, listModels } from '../providers/listing.ts';
 import { PRESETS, type Provider } from '../providers/presets.ts';
 
-export type FoundServer = { label: string; address: Address; models: ListedModel[] };
+type FoundServer = { label: string; address: Address; models: ListedModel[] };
 
 const PATIENCE_MS = 800;
 

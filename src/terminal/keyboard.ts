@@ -14,7 +14,7 @@ const decoder = createKeyDecoder((key) => {
   if (key.name === 'enter' && listeners.length === 1) typedAt = 0;
   deliver(key, listeners.length - 1);
 });
-let flushTimer: NodeJS.Timeout | undefined;
+let cancelFlush = (): void => {};
 let typedAt = 0;
 let typedAhead = false;
 let wasLent = false;
@@ -33,17 +33,30 @@ function deliver(key: Key, depth: number): void {
 }
 
 function onData(chunk: string): void {
-  clearTimeout(flushTimer);
+  cancelFlush();
   wasLent = false;
   // Before raw mode, the terminal turned Enter into a line feed.
   decoder.write(typedAhead ? chunk.replaceAll('\n', '\r') : chunk);
   const patience = decoder.patienceMs();
-  if (patience) flushTimer = setTimeout(decoder.flush, patience);
+  if (patience) cancelFlush = afterSilence(patience, decoder.flush);
 }
 
 /** Resolves once the keys that are already waiting have been delivered. */
 export function waitingKeysRead(): Promise<void> {
   return new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+}
+
+/**
+ * A timer that a key can still cancel if it came in time but, on a busy machine, has not been read yet.
+ * Returns the way to cancel it.
+ */
+export function afterSilence(milliseconds: number, action: () => void): () => void {
+  let isWanted = true;
+  const timer = setTimeout(() => waitingKeysRead().then(() => isWanted && action()), milliseconds);
+  return () => {
+    isWanted = false;
+    clearTimeout(timer);
+  };
 }
 
 function takeTerminal(): void {

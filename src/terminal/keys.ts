@@ -8,7 +8,7 @@ export type Key = {
   text: string;
 };
 
-export type KeyDecoder = {
+type KeyDecoder = {
   write(chunk: string): void;
   /** How long to wait for the rest, when the input ends inside a paste or in what may be a longer sequence. */
   patienceMs(): number | undefined;

@@ -4,7 +4,7 @@ import { expandTabs, truncate, widthOf } from './width.ts';
 /** Counted from 0: `row` in the live lines, `column` in cells. */
 export type Caret = { row: number; column: number };
 
-export type Frame = {
+type Frame = {
   /** Finished lines, each with its newline. They are written once, above the live ones, and never cut. */
   print?: string;
   /** One screen row each; what is too wide is cut. */
@@ -14,14 +14,14 @@ export type Frame = {
   hideCursor?: boolean;
 };
 
-export type LiveRegion = {
+type LiveRegion = {
   /** One write. Call it again on the stream's `resize`. */
   update(frame: Frame): void;
   /** Erases the live lines and leaves the cursor where they began, for whoever writes next. */
   clear(): void;
 };
 
-export type Screen = { columns?: number; rows?: number; write(text: string): unknown };
+type Screen = { columns?: number; rows?: number; write(text: string): unknown };
 
 const BEGIN_FRAME = '\x1b[?2026h\x1b[?25l';
 const SHOW_CURSOR = '\x1b[?25h';

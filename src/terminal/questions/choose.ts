@@ -1,6 +1,6 @@
 import { isCancel, select } from '@clack/prompts';
 import { inertLine } from '../inert.ts';
-import { msSinceTyping, waitingKeysRead } from '../keyboard.ts';
+import { afterSilence, msSinceTyping } from '../keyboard.ts';
 import type { Key } from '../keys.ts';
 import { style } from '../style.ts';
 import type { AskOptions, Choice } from './choice.ts';
@@ -24,20 +24,15 @@ export async function choose<Value>(
     choices.findIndex(({ value }) => value === options.initial),
   );
   let listening = false;
-  let timer: NodeJS.Timeout | undefined;
+  let cancelWait = (): void => {};
 
   function listenLater(): void {
     listening = false;
-    clearTimeout(timer);
-    const own = setTimeout(listen, Math.max(READING_MS, TYPING_PAUSE_MS - msSinceTyping()));
-    timer = own;
-    async function listen(): Promise<void> {
-      // On a busy machine the time can pass while keys that were typed too early still wait to be read.
-      await waitingKeysRead();
-      if (timer !== own) return;
+    cancelWait();
+    cancelWait = afterSilence(Math.max(READING_MS, TYPING_PAUSE_MS - msSinceTyping()), () => {
       listening = true;
       widget.press(REDRAW);
-    }
+    });
   }
 
   function move(key: Key): void {
@@ -74,8 +69,7 @@ export async function choose<Value>(
     initialValue: selected,
     showInstructions: false,
   });
-  clearTimeout(timer);
-  timer = undefined;
+  cancelWait();
   widget.close();
   return isCancel(answer) ? undefined : choices[answer]?.value;
 }

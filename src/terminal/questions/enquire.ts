@@ -5,7 +5,7 @@ import { questionScreen } from '../keyboard.ts';
 import { columnsOf } from '../live-region.ts';
 import { style } from '../style.ts';
 import { truncate } from '../width.ts';
-import type { Widget } from './widget.ts';
+import { GUTTER, type Widget } from './widget.ts';
 
 /** The part of enquirer's prompts that is used here; its own types leave it out. */
 export type Prompt<Row> = {
@@ -38,7 +38,7 @@ export function framing({ input, output }: Widget, message: string, help: string
     message: style.bold(inertLine(message)),
     prefix: ({ status }: Prompt<unknown>['state']) => MARKS[status],
     footer: () => style.dim(oneRow(`└  ${help} · Esc backs out`)),
-    styles: { ...STYLES, danger: style.dim },
+    styles: { ...STYLES, danger: (text: string) => GUTTER + style.dim(text) },
   };
 }
 

@@ -3,8 +3,8 @@
 
 export type Sheet = { rows: string[]; write(output: string): void };
 
-/** A cursor command, a line break, or text with its colours. */
-const STEP = /\x1b\[\??(\d*)([A-Za-ln-z])|\n|(?:[^\x1b\n]|\x1b\[[\d;]*m)+/g;
+/** A cursor command, a line break, or text with its colours. A bell is skipped, or each redraw would ring it. */
+const STEP = /\x1b\[\??(\d*)([A-Za-ln-z])|\n|(?:[^\x07\x1b\n]|\x1b\[[\d;]*m)+/g;
 
 /** The libraries only ever replace whole rows, so columns need no tracking. */
 export function createSheet(): Sheet {
