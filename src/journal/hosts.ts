@@ -1,5 +1,6 @@
 const WITH_SCHEME = /https?:\/\/[^\s/?#<>"'`),;*|]+/gi;
-const BARE = /(?<![\w@./\\-])[a-z\d][a-z\d.-]{2,250}\/?/gi;
+// The look ahead for a dot keeps the plain words of a long message out of the matches.
+const BARE = /(?<![\w@./\\-])(?=[a-z\d-]{1,250}\.[a-z\d])[a-z\d][a-z\d.-]{2,250}\/?/gi;
 // Many file endings are also top-level domains (README.md, main.py), so a bare name must look like a site.
 const SITE = /^www\.|\.(com|org|net|io|dev|ai|edu|gov|co\.[a-z]{2})$|\.[a-z]{2,}\/$/i;
 
