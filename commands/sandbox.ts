@@ -8,7 +8,7 @@ import { findSandbox, type LiveSandbox, liveSandboxes } from '../src/environment
 import { checkName, environmentNames } from '../src/environments/store.ts';
 import { describeError, UserError } from '../src/host/errors.ts';
 import { FOR_THE_MODEL } from '../src/host/sandbox/guards.ts';
-import { shellQuote } from '../src/host/shell-quote.ts';
+import { commandLineOf } from '../src/host/shell-quote.ts';
 import { formatDuration } from '../src/terminal/format.ts';
 import { inertLine } from '../src/terminal/inert.ts';
 import { style } from '../src/terminal/style.ts';
@@ -57,7 +57,7 @@ async function start(context: CommandContext): Promise<CommandResult | undefined
   const { name, mode, env, timeoutSeconds } = data;
   const lines = [
     `Sandbox ${style.bold(name)} is running in ${mode} mode, with ${env ? `environment ${env}` : 'no environment'}.`,
-    style.dim(`It ends after ${formatDuration(timeoutSeconds * 1000)} without a command.`),
+    style.dim(`It ends after ${formatDuration(timeoutSeconds * 1000).replace(/ 00.$/, '')} without a command.`),
     style.dim('To use it: devstation sandbox exec -- <command>'),
   ];
   return { data, text: () => lines.join('\n') };
@@ -71,12 +71,9 @@ function splitName(words: string[]): { name?: string; command: string[] } {
   return hasName ? { name: words[0], command: words.slice(1) } : { command: words };
 }
 
-const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : shellQuote(word));
-
 async function exec({ args, workspace, signal }: CommandContext): Promise<undefined> {
   const { name, command } = splitName(args.slice(1));
-  // One word is a line of bash. Several are a program and its arguments, exactly as given.
-  const line = command.length === 1 ? (command[0] ?? '') : command.map(quoted).join(' ');
+  const line = commandLineOf(command);
   if (!line.trim()) throw new UserError('usage', `The command is missing. ${USAGE}`);
   if (Buffer.byteLength(line) > LONGEST_COMMAND)
     throw new UserError('too-large', 'The command is over 100 kB. Pipe it to `bash`.');

@@ -5,7 +5,7 @@ import { modeFromFlags } from '../src/command/agent-options.ts';
 import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import type { Workspace } from '../src/host/paths.ts';
 import type { SandboxState } from '../src/host/sandbox/sandbox.ts';
-import { shellQuote } from '../src/host/shell-quote.ts';
+import { commandLineOf } from '../src/host/shell-quote.ts';
 import type { Effect, Verdict } from '../src/policy/effects.ts';
 import { NEED_WORDS } from '../src/policy/judge.ts';
 import { inertLine } from '../src/terminal/inert.ts';
@@ -96,12 +96,6 @@ async function listTools(circumstances: Circumstances, sandbox: SandboxState): P
   };
 }
 
-/** One argument is a command line as typed. Several have lost their quotes to the user's shell, and get them back. */
-function commandLine(args: string[]): string {
-  const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word));
-  return args.length === 1 ? (args[0] as string) : args.map(quoted).join(' ');
-}
-
 async function explain(command: string, circumstances: Circumstances): Promise<CommandResult> {
   const { mode, sandboxed, workspace } = circumstances;
   const verdict = await judgeHere([{ kind: 'command', command, cwd: workspace.cwd }], circumstances);
@@ -127,5 +121,5 @@ export async function run({ args, flags, workspace, session, settings: load }: C
   const shell = guardedShell(workspace, 'tools', settings.sandbox);
   const sandbox = await shell.sandbox('plan').finally(() => shell.close());
   const circumstances = { workspace, settings, mode, sandboxed: sandbox.active, grants: session?.agent.grants ?? [] };
-  return args.length > 0 ? explain(commandLine(args), circumstances) : listTools(circumstances, sandbox);
+  return args.length > 0 ? explain(commandLineOf(args), circumstances) : listTools(circumstances, sandbox);
 }

@@ -3,6 +3,7 @@ import { confirmAction } from '../src/command/confirm.ts';
 import { grantTrust, isTrusted, type TrustItem } from '../src/host/trust.ts';
 import { revealed } from '../src/terminal/inert.ts';
 import { style } from '../src/terminal/style.ts';
+import { loadMcpConfig } from '../src/workspace/mcp-config.ts';
 import { trustItems } from '../src/workspace/trust-items.ts';
 
 /** Whole and on one line each, so that a project can neither hide a part nor fake a heading. */
@@ -14,21 +15,38 @@ function describe(items: TrustItem[], verb: string): string {
   return items.map(block).join('\n\n');
 }
 
+/** What cannot be read cannot be trusted, and must not pass for a project with nothing to trust. */
+async function unreadableIn({ workspace }: CommandContext): Promise<{ source: string; error: string }[]> {
+  const { skipped } = await loadMcpConfig(workspace);
+  return skipped
+    .filter(({ file, state }) => file.isProject && state === 'invalid')
+    .map(({ name, file: { source }, error = '' }) => ({
+      source,
+      error: name === source ? error : `${name}: ${error}`,
+    }));
+}
+
 export async function run(context: CommandContext): Promise<CommandResult> {
   const { workspace, flags, session } = context;
   const items = await trustItems(workspace);
   const waiting: TrustItem[] = [];
   for (const item of items) if (!(await isTrusted(workspace, item))) waiting.push(item);
 
+  const unreadable = await unreadableIn(context);
+  const problems = unreadable.map(({ error }) => `${style.yellow('Skipped:')} ${shown(error)}`).join('\n');
+
   const result = (granted: boolean, ...paragraphs: (string | false | undefined)[]): CommandResult => ({
-    data: items.map((item) => ({
-      source: item.source,
-      allows: item.allows,
-      trusted: granted || !waiting.includes(item),
-    })),
-    text: () => paragraphs.filter(Boolean).join('\n\n'),
+    data: [
+      ...items.map((item) => ({
+        source: item.source,
+        allows: item.allows,
+        trusted: granted || !waiting.includes(item),
+      })),
+      ...unreadable.map((entry) => ({ ...entry, allows: [], trusted: false })),
+    ],
+    text: () => [problems, ...paragraphs].filter(Boolean).join('\n\n'),
   });
-  if (items.length === 0) return result(true, 'Nothing in this project needs trust.');
+  if (items.length === 0) return result(true, `Nothing ${problems ? 'else ' : ''}in this project needs trust.`);
   if (waiting.length === 0) return result(true, describe(items, 'is trusted to'), 'Nothing new needs trust.');
 
   const question = waiting.length === 1 ? 'Trust it?' : 'Trust all of this?';

@@ -16,6 +16,8 @@ const MOST_SECRETS = 20_000;
 /** So many files, the shallowest, are looked at around every call. The others wait for the next search. */
 const WATCHED = 40;
 const OF_OTHERS = new Set(['.git', '.devstation', '.cache', 'node_modules', 'site-packages', '__pycache__']);
+/** Mostly ordinary settings, so reading them asks nobody. */
+const MAY_HOLD_TOKENS = ['.npmrc', '.envrc'];
 const TEMPLATES = ['.env.example', '.env.sample', '.env.template'];
 
 /** Shared by a process's conversations, as the mask is. A value stays after it has left its file, since logs keep it. */
@@ -62,7 +64,7 @@ export async function searchCredentialFiles(root: string): Promise<string[]> {
     for (const entry of entriesOf(folder)) {
       names++;
       if (!entry.isDirectory()) {
-        if (isCredentialName(entry.name)) found.push(join(folder, entry.name));
+        if (isCredentialName(entry.name) || MAY_HOLD_TOKENS.includes(entry.name)) found.push(join(folder, entry.name));
       } else if (!OF_OTHERS.has(entry.name)) folders.push(join(folder, entry.name));
     }
     if (names > MOST_NAMES) break;

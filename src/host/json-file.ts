@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { attempt } from './attempt.ts';
 import { UserError } from './errors.ts';
@@ -27,7 +27,12 @@ export async function readJsonFile(path: string): Promise<unknown> {
 /** Replaces one of devstation's own files in a single step, so that a reader never sees half of it. Owner-only. */
 export function writeJsonFile(path: string, value: unknown, indent = 2): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, `${JSON.stringify(value, null, indent)}\n`, { mode: 0o600, flag: 'wx' });
-  renameSync(draft, path);
+  const draft = `${path}.${Math.random().toString(36).slice(2)}.tmp`;
+  try {
+    writeFileSync(draft, `${JSON.stringify(value, null, indent)}\n`, { mode: 0o600, flag: 'wx' });
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw Object.assign(error as Error, { path });
+  }
 }

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { errorCode, UserError } from './errors.ts';
+import { describeError, errorCode, UserError } from './errors.ts';
 import { realPath } from './real-path.ts';
 
 /**
@@ -15,17 +15,20 @@ export function replaceFile(path: string, bytes: Uint8Array, mode?: number): voi
 
   const draft = draftBeside(target);
   const wholeCopy = draftBeside(target, 'saved');
+  let isTorn = false;
   try {
     if (writeDraft(draft, bytes, old, mode ?? old?.mode)) fs.renameSync(draft, target);
     else {
-      // After a kill in the middle of this, the draft is the only whole copy.
+      // After a kill or a failure in the middle of this, the draft is the only whole copy.
       if (fs.existsSync(draft)) fs.renameSync(draft, wholeCopy);
-      overwrite(target, bytes, mode);
+      overwrite(target, bytes, mode, () => (isTorn = fs.existsSync(wholeCopy)));
+      isTorn = false;
     }
   } catch (error) {
-    throw Object.assign(error as Error, { path: target });
+    Object.assign(error as Error, { path: target });
+    throw isTorn ? new UserError('file', `${describeError(error).message} ${savedCopiesNote([target])}`) : error;
   } finally {
-    for (const leftover of [draft, wholeCopy]) fs.rmSync(leftover, { force: true });
+    for (const leftover of isTorn ? [] : [draft, wholeCopy]) fs.rmSync(leftover, { force: true });
   }
 }
 
@@ -68,8 +71,8 @@ function writeDraft(draft: string, bytes: Uint8Array, old: fs.Stats | undefined,
   }
 }
 
-/** The file grows first, so a full disk stops the write before any old byte changes. */
-function overwrite(path: string, bytes: Uint8Array, mode: number | undefined): void {
+/** The file grows first, so on most file systems a full disk stops the write before any old byte changes. */
+function overwrite(path: string, bytes: Uint8Array, mode: number | undefined, onTearing: () => void): void {
   const file = fs.openSync(path, 'r+');
   const { size } = fs.fstatSync(file);
   const write = (from: number, to: number): void => {
@@ -78,6 +81,7 @@ function overwrite(path: string, bytes: Uint8Array, mode: number | undefined): v
   let length = size;
   try {
     write(size, bytes.length);
+    onTearing();
     write(0, Math.min(size, bytes.length));
     length = bytes.length;
     if (mode !== undefined) fs.fchmodSync(file, mode & 0o7777);

@@ -6,6 +6,9 @@ import { readJsonFile } from './json-file.ts';
 import { withLock } from './lock.ts';
 import { readText } from './text.ts';
 
+/** The formatter takes time by the square of a line's length. */
+const LONGEST_FORMATTED = 50_000;
+
 /**
  * Sets one setting, or with undefined removes it. The rest of the file stays as the user wrote it, comments included.
  * `isSame` recognises other spellings of the name.
@@ -22,7 +25,7 @@ export function storeSetting(
     const before = (await readText(path))?.trim() || '{}';
     const key = Object.keys(stored).find(isSame) ?? name;
     if (value === undefined && !(key in stored)) return;
-    const formattingOptions = { insertSpaces: true, tabSize: 2 };
+    const formattingOptions = before.length < LONGEST_FORMATTED ? { insertSpaces: true, tabSize: 2 } : undefined;
     const store = new Conf<Record<string, unknown>>({
       cwd: dirname(path),
       configName: basename(path, '.json'),
@@ -31,7 +34,11 @@ export function storeSetting(
       deserialize: () => stored,
       serialize: (values) => `${applyEdits(before, modify(before, [key], values[key], { formattingOptions }))}\n`,
     });
-    if (value === undefined) store.delete(key);
-    else store.set(key, value);
+    try {
+      if (value === undefined) store.delete(key);
+      else store.set(key, value);
+    } catch (error) {
+      throw Object.assign(error as Error, { path });
+    }
   });
 }

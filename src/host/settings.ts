@@ -1,16 +1,18 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
+import { attempt } from './attempt.ts';
 import { UserError } from './errors.ts';
 import { readJsonFile } from './json-file.ts';
 import { personalFolder, type Workspace } from './paths.ts';
 import { SETTINGS, type SettingName, type Settings, settingsSchema } from './settings-schema.ts';
 import { isTrusted, type TrustItem } from './trust.ts';
 
-export type SettingSource = 'flag' | 'environment' | 'project' | 'personal' | 'default';
+type SettingSource = 'flag' | 'environment' | 'project' | 'personal' | 'default';
 export type LoadedSettings = { settings: Settings; sources: Partial<Record<SettingName, SettingSource>> };
 type Layer = { source: SettingSource; values: Partial<Settings> };
 
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+const LONGEST_SHOWN = 300;
 /** These make sense only with the provider that they were written beside. */
 const PER_PROVIDER: SettingName[] = ['model', 'baseUrl', 'contextWindow', 'price'];
 
@@ -33,7 +35,9 @@ export function settingName(typed: string, where = ''): SettingName {
 export function checkSetting<Name extends SettingName>(name: Name, value: unknown, label: string): Settings[Name] {
   const parsed = v.safeParse(settingsSchema.entries[name], value);
   if (parsed.success) return parsed.output as Settings[Name];
-  throw new UserError('settings', `${label} must be ${SETTINGS[name].expects}, not ${JSON.stringify(value)}.`);
+  const given = attempt(() => JSON.stringify(value)) ?? 'something nested this deeply';
+  const shown = given.length > LONGEST_SHOWN ? `${given.slice(0, LONGEST_SHOWN)}…` : given;
+  throw new UserError('settings', `${label} must be ${SETTINGS[name].expects}, not ${shown}.`);
 }
 
 async function readSettingsFile(path: string): Promise<Partial<Settings>> {

@@ -21,7 +21,7 @@ export type Surroundings = {
   variables(profile?: Profile): Record<string, string>;
 };
 
-export type ShellOptions = {
+type ShellOptions = {
   workspace: Workspace;
   conversationId: string;
   sandbox: boolean;

@@ -17,5 +17,7 @@ export async function readText(path: string): Promise<string | undefined> {
   if (!stats.isFile() || stats.size > LARGEST_TEXT_FILE) {
     throw new UserError('file', `${path} must be a text file of at most 8 MB. Replace or remove it.`);
   }
-  return decodeText(readFileSync(path));
+  return decodeText(readFileSync(path)).catch(() => {
+    throw new UserError('file', `${path} is in an encoding that cannot be read. Save it as UTF-8.`);
+  });
 }

@@ -24,7 +24,8 @@ const LONG_WORD = /[\w+/-]{16,4000}/g;
 const CHANGE_OF_KIND = /[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]/g;
 /** A switch, a number, a duration, a path, an address with no login, or another variable. */
 const SETTING = /^(true|false|null|none|[\d.]{1,5}[a-z]{0,2}|(\w+:\/|[.~]{0,2})\/[\w.:/-]*|\$\{?[A-Z_]+\}?)$/i;
-const PLAIN_WORD = /^[A-Za-z][a-z]*$|^[\d.]+$/;
+/** Harmless unless its name says otherwise: a word, a number, or something made of other variables. */
+const PLAIN = /^[A-Za-z][a-z]*$|^[\d.]+$|\$[A-Z{(]/;
 
 const looksRandom = (word: string): boolean => (word.match(CHANGE_OF_KIND)?.length ?? 0) >= 4;
 
@@ -36,7 +37,7 @@ function secretOf({ name, before = '', value = '' }: Record<string, string | und
   if (value.length > LONGEST_VALUE || SETTING.test(value)) return [];
   const isSecret = name === undefined || SECRET_WORD.test(name);
   if (isSecret && standsOut(value)) return [{ before: '', value }];
-  return before && (isSecret || !PLAIN_WORD.test(value)) ? [{ before, value }] : [];
+  return before && (isSecret || !PLAIN.test(value)) ? [{ before, value }] : [];
 }
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);

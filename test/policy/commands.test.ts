@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { judgeCommand, MODES, readTable } from './support.mjs';
+import { judgeCommand, MODES, ROOT, readTable } from './support.mjs';
 
 const WORDS = { allow: 'runs', ask: 'asks', refuse: 'refused' };
 
@@ -17,3 +17,20 @@ test('typing into a pane from outside the sandbox asks in auto mode, whatever is
   const verdict = judgeCommand('tmux send-keys y', { mode: 'auto', outside: true, allow: ['outside(tmux *)'] });
   expect(verdict).toMatchObject({ decision: 'ask', risk: 'critical' });
 });
+
+test.each(['git clean -fd', 'git checkout .', 'rm -fr .', `rm -fr ${ROOT}`])(
+  '%s is critical in any wrapping',
+  (loss) => {
+    for (const command of [loss, `true && ${loss}`, `sh -c '${loss}'`, `sh -c 'ls && ${loss}'`]) {
+      expect(judgeCommand(command, { mode: 'auto', allow: ['Bash'] })).toMatchObject({
+        decision: 'ask',
+        risk: 'critical',
+      });
+    }
+  },
+);
+
+test.each(['echo x > ~/.devstation/control/a', 'node a.js ~/.devstation/control', 'cp a ~/.devstation/terms/'])(
+  'with no sandbox, %s is critical',
+  (command) => expect(judgeCommand(command, { mode: 'auto', sandboxed: false }).risk).toBe('critical'),
+);

@@ -88,6 +88,15 @@ test('trust shows everything as inert text and defaults to No', async () => {
   expect((await project.cli(['trust'])).code).toBe(1);
 });
 
+test.each([
+  ['{"mcpServers": ', /\.mcp\.json is not valid JSON/],
+  ['{"mcpServers": {"a": {}}}', /a: .*\.mcp\.json/],
+])('trust names what it cannot read in %s', async (text, problem) => {
+  const project = await createProject({ files: { '.mcp.json': text } });
+  expect((await project.cli(['trust', '--output', 'human'])).stdout).toMatch(problem);
+  expect((await project.cli(['trust'])).json).toMatchObject([{ source: '.mcp.json', trusted: false }]);
+});
+
 describe('git config', () => {
   async function allowsOf(config, arrange) {
     const project = await createProject();

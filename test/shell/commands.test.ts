@@ -80,10 +80,11 @@ describe.each([
     expect(bystander.count()).toBe(1);
   });
 
-  test('a timeout ends a command that ignores TERM', async () => {
+  test('a timeout ends a script and its children though they ignore TERM, and keeps the output', async () => {
     const { run } = scratchShell({ sandbox });
     const { sleep, count } = uniqueSleep();
-    expect(await run(`trap '' TERM; ${sleep}`, { timeoutSeconds: 0.2 })).toMatchObject({ stopped: 'timeout' });
+    const script = `trap '' TERM; echo begun; ${sleep} & setsid ${sleep} & ${sleep}`;
+    expect(await run(script, { timeoutSeconds: 0.5 })).toMatchObject({ stopped: 'timeout', output: 'begun\n' });
     await expect.poll(count).toBe(0);
     expect((await run('echo next')).output).toBe('next\n');
   });

@@ -63,6 +63,16 @@ test.each([
   await expect.poll(count).toBe(0);
 });
 
+test('Ctrl-C keeps what the command had printed', async () => {
+  const { sleep, count } = uniqueSleep();
+  const project = await createProject({ script: [{ shell: `echo begun; ${sleep} | ${sleep}` }] });
+  const { child, done } = project.start(['run', 'Wait']);
+  await expect.poll(count).toBe(2);
+  child.kill('SIGINT');
+  expect((await done).code).toBe(130);
+  expect([texts(project), count()]).toEqual([[expect.stringMatching(/^begun\n.*Interrupted/s)], 0]);
+});
+
 test('200 MB of output leaves memory flat', async () => {
   const project = await createProject();
   const peaks = [];

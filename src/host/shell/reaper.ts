@@ -4,7 +4,7 @@ import { signalScript } from './job.ts';
 import { SYSTEM_PATH } from './programs.ts';
 
 /** A small process that kills the spawned jobs when its input ends, which also happens when we are killed. */
-export type Reaper = {
+type Reaper = {
   watch(group: number): void;
   /** Lets go of groups that have emptied, since their numbers may be given to strangers. */
   forgetEnded(): void;
