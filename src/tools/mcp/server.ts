@@ -67,7 +67,7 @@ export function createServer(entry: UsableEntry, workspace: Workspace, onFailure
     if (!recalled && !connection) rememberListing(key, []);
     const [{ createConnection }] = await Promise.all([import('./connection.ts'), connection?.close()]);
     if (isClosed) return;
-    const placed = entry.file.isProject ? definition : awayFromProject(definition, root);
+    const placed = entry.file.isProject ? definition : awayFromProject(definition, workspace);
     const opened = createConnection(placed, root, {
       toolsChanged() {
         // The old list stays in use when the new one cannot be had.
