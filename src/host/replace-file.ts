@@ -17,19 +17,20 @@ export function replaceFile(path: string, bytes: Uint8Array, mode?: number): voi
   const wholeCopy = draftBeside(target, 'saved');
   let isTorn = false;
   try {
-    if (writeDraft(draft, bytes, old, mode ?? old?.mode)) fs.renameSync(draft, target);
-    else {
-      // After a kill or a failure in the middle of this, the draft is the only whole copy.
-      if (fs.existsSync(draft)) fs.renameSync(draft, wholeCopy);
-      overwrite(target, bytes, mode, () => (isTorn = fs.existsSync(wholeCopy)));
-      isTorn = false;
+    if (writeDraft(draft, bytes, old, mode ?? old?.mode)) {
+      fs.renameSync(draft, target);
+      return;
     }
+    // After a kill or a failure in the middle of this, the draft is the only whole copy.
+    if (fs.existsSync(draft)) fs.renameSync(draft, wholeCopy);
+    overwrite(target, bytes, mode, () => (isTorn = fs.existsSync(wholeCopy)));
   } catch (error) {
     Object.assign(error as Error, { path: target });
-    throw isTorn ? new UserError('file', `${describeError(error).message} ${savedCopiesNote([target])}`) : error;
-  } finally {
-    for (const leftover of isTorn ? [] : [draft, wholeCopy]) fs.rmSync(leftover, { force: true });
+    if (isTorn) throw new UserError('file', `${describeError(error).message} ${savedCopiesNote([target])}`);
+    for (const leftover of [draft, wholeCopy]) fs.rmSync(leftover, { force: true });
+    throw error;
   }
+  fs.rmSync(wholeCopy, { force: true });
 }
 
 /** An unused name in the same folder, so that a rename never crosses file systems. `saved` is for an only copy. */

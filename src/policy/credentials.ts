@@ -65,11 +65,14 @@ export const HOME_CREDENTIALS = [
   'Library/Cookies',
 ];
 
+const ANY_STEM = '?*.';
+const asPattern = (globs: string[]): string =>
+  globs.join('|').replace(/[.*!]/g, (sign) => ({ '.': '\\.', '*': '.*' })[sign] ?? '^');
+const EXTENSIONS = CREDENTIAL_GLOBS.flatMap((glob) => (glob.startsWith(ANY_STEM) ? glob.slice(ANY_STEM.length) : []));
+const WHOLE_NAMES = CREDENTIAL_GLOBS.filter((glob) => !glob.startsWith(ANY_STEM));
 // These globs are our own and hold one star at most, so a regular expression is safe, and quicker.
-const CREDENTIAL_NAME = new RegExp(
-  `^(${CREDENTIAL_GLOBS.join('|').replace(/[.?*!]/g, (sign) => ({ '.': '\\.', '?': '.', '*': '.*' })[sign] ?? '^')})$`,
-  'is',
-);
+const CREDENTIAL_NAME = new RegExp(`^(?:${asPattern(WHOLE_NAMES)}|.+\\.(?:${asPattern(EXTENSIONS)}))$`, 'is');
+
 export const TYPICAL_NAMES = [
   '.env',
   '.env.local',
