@@ -7,7 +7,7 @@ const LONGEST_LINE = 2_000;
 const LONGEST_DIFF = 200_000;
 
 /** `diff` holds unified hunks from the first `@@`, for people to read. A huge one is cut short; the counts are whole. */
-export type Hunks = { diff: string; added: number; removed: number };
+type Hunks = { diff: string; added: number; removed: number };
 
 export function hunksOf(before: string, after: string): Hunks {
   if (before === after) return { diff: '', added: 0, removed: 0 };

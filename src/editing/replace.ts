@@ -5,7 +5,7 @@ import { lineAt } from './hunks.ts';
 import { applySplices, type Splice, toLf } from './line-endings.ts';
 import { reindent } from './reindent.ts';
 
-export type Replacement = { oldText: string; newText: string; all?: boolean };
+type Replacement = { oldText: string; newText: string; all?: boolean };
 
 /** `note` tells the model anything that differs from what it asked for. */
 export type Edited = { text: string; note?: string };

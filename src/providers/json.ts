@@ -3,6 +3,9 @@ import { attempt } from '../host/attempt.ts';
 // JSON.parse takes any depth, but writing the value out again recurses, and would fail every later request.
 const DEEPEST = 256;
 
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
 function isShallow(value: unknown, room: number): boolean {
   if (typeof value !== 'object' || value === null) return true;
   return room > 0 && Object.values(value).every((inner) => isShallow(inner, room - 1));
@@ -16,5 +19,5 @@ export function parseJson(json: string): unknown {
 
 export function parseObject(json: string): Record<string, unknown> | undefined {
   const value = parseJson(json);
-  return typeof value === 'object' && value && !Array.isArray(value) ? (value as Record<string, unknown>) : undefined;
+  return isObject(value) ? value : undefined;
 }

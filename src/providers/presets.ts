@@ -1,6 +1,6 @@
 export type Protocol = 'chat' | 'responses' | 'messages' | 'ollama' | 'embedded';
 
-export type Preset = {
+type Preset = {
   /** As people write it. */
   label: string;
   protocol: Protocol;

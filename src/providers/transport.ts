@@ -9,7 +9,7 @@ import type { Exchange } from './endpoint.ts';
 import { eventsIn } from './events-in.ts';
 import { refusalIn, refusalInStream, Transient, unreachable, wrongAddress } from './failure.ts';
 
-export type StreamRequest<Event> = {
+type StreamRequest<Event> = {
   url: string;
   body: object;
   onResponse?(response: HttpResponse): void;

@@ -143,6 +143,20 @@ test('in the session the prompt comes before any server, and a server added ther
   expect(project.started().filter(isRunning)).toEqual([]);
 });
 
+test('a server that never starts holds up neither the prompt nor an answer, and its state is shown', async () => {
+  const project = await withServers(
+    { stuck: fake('silent', { startupTimeoutSeconds: 1 }) },
+    { script: [{ text: 'Hello.' }] },
+  );
+  const terminal = openTerminal(project);
+  await terminal.shows('test-model');
+  expect(project.started()).toEqual([]);
+  terminal.send('Hi');
+  await terminal.shows('Hello.');
+  terminal.send('/mcp stuck');
+  await terminal.shows(/stuck +failed.*did not answer within 1 s/s);
+});
+
 test('a file server is held to the rules for credentials and denied paths', async () => {
   const files = { '.env': 'A=correct-horse', 'private/a.txt': 'correct-horse', 'process.txt': 'plain' };
   const project = await withServers({ fs: real('filesystem', '.') }, { files, settings: { deny: ['read(private)'] } });

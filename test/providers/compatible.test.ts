@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sse } from '../support/model-server/wire.mjs';
 import { DONE, eventsOf, projectOn, read, resultTexts } from './support.mjs';
@@ -16,6 +17,15 @@ test('keeps calls apart without an index or an id, and runs them after "stop" or
     const { json } = await project.run([step, DONE]);
     expect(project.results(json.id).map(({ text }) => text)).toEqual(BOTH_READ);
   }
+});
+
+test('a call written as text meets the gate, and one in a code fence stays text', async () => {
+  const project = await projectOn('openai-compatible');
+  const text = '<tool_call>{"name":"write","arguments":{"path":"../made","content":"x"}}</tool_call>';
+  expect((await project.run([{ text, chunk: 3 }])).json.outcome).toBe('needs-approval');
+  const fenced = `\`\`\`\n${text}\n\`\`\``;
+  expect((await project.run([{ text: fenced, chunk: 3 }], '-y')).json).toMatchObject({ answer: fenced, steps: 1 });
+  expect(existsSync(project.path('../made'))).toBe(false);
 });
 
 test.each(['deepseek', 'gemini', 'groq', 'mistral', 'openrouter'])('follows the rules of %s', async (dialect) => {

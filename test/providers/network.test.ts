@@ -47,6 +47,21 @@ test.each(PROVIDERS)('%s tunnels through HTTPS_PROXY once, trusting NODE_EXTRA_C
   expect(proxy.seen).toEqual([new URL(server.url).host]);
 });
 
+test('the list of models, an MCP server and a search take the proxy and the certificate too', async () => {
+  const [proxy, { server, certificate }] = await Promise.all([startProxy(), startTlsServer()]);
+  const env = { DEVSTATION_BASE_URL: server.url, HTTPS_PROXY: proxy.url, NODE_EXTRA_CA_CERTS: certificate };
+  const project = await projectOn('openai-compatible', { env, settings: { searchUrl: `${server.url}/search` } });
+  server.load([{ tool: 'web', args: { query: 'words' } }, DONE]);
+  await project.cli(['run', 'Go']);
+  project.write(
+    `${project.home}/.devstation/mcp.json`,
+    JSON.stringify({ servers: { a: { url: `${server.url}/mcp` } } }),
+  );
+  await Promise.all([project.cli(['models']), project.cli(['mcp'])]);
+  expect(server.other.map(({ path }) => path).sort()).toEqual(['/mcp', '/search', '/v1/models']);
+  expect(proxy.seen).toEqual(Array(3).fill(new URL(server.url).host));
+});
+
 test('an unknown certificate stops the run with the fix', async () => {
   const { server } = await startTlsServer();
   const run = await (await projectOn('openai', { env: { DEVSTATION_BASE_URL: server.url } })).cli(['run', 'Go']);

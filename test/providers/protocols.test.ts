@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { API_KEY } from '../support/project.mjs';
+import { openTerminal } from '../support/terminal.mjs';
 import { DONE, eventsOf, PIXEL, PROVIDERS, projectOn, read, resultTexts } from './support.mjs';
 
 const NOW = { 'retry-after': '0' };
@@ -116,6 +117,28 @@ describe.each(PROVIDERS)('%s', (provider) => {
     expect(run.code).toBe(1);
     expect(run.stdout + run.stderr).toContain('321');
   });
+});
+
+test('in the session a retry counts down, and reasoning stays behind at /model', async () => {
+  const script = [
+    { status: 429, headers: { 'retry-after': '2' } },
+    { text: 'First.', reasoning: 'Private thought' },
+    DONE,
+  ];
+  const routes = { '/v1/models': { data: [{ id: 'test-model' }, { id: 'other-model' }] } };
+  const project = await projectOn('anthropic', { script, server: { routes } });
+  const terminal = openTerminal(project, ['Do the task']);
+  await terminal.shows('First.');
+  expect(terminal.raw).toMatch(/Retrying in \d/);
+  const [refused, retried] = project.server.requests;
+  expect(retried.at - refused.at).toBeGreaterThan(1990);
+  await expect.poll(() => eventsOf(project, 'turn.ended')).toHaveLength(1);
+  terminal.send('/model other-model');
+  await terminal.shows(/other-model.*\n(.*\n)*.*other-model/);
+  terminal.send('Again');
+  await terminal.shows('Done.');
+  const { body, raw } = project.server.requests.at(-1);
+  expect([body.model, raw.includes('First.'), raw.includes('Private thought')]).toEqual(['other-model', true, false]);
 });
 
 test('gives up after eight attempts', async () => {

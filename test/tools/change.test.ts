@@ -3,7 +3,7 @@ import { chmodSync, existsSync, linkSync, lstatSync, readdirSync, statSync, syml
 import { promisify } from 'node:util';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { edit, patch, read, resultsOf, write } from '../support/calls.mjs';
+import { edit, patch, read, resultsOf, search, write } from '../support/calls.mjs';
 import { API_KEY, BIN, createProject } from '../support/project.mjs';
 
 test('edit, patch and write keep the BOM, the line endings and a missing final newline', async () => {
@@ -18,7 +18,13 @@ test('edit, patch and write keep the BOM, the line endings and a missing final n
   for (const name of 'epw') expect(project.read(name), name).toBe('\ufeffa\r\nb\nc\r\nnew\r\nD');
 });
 
-test('legacy encodings are read and edited, and text that they cannot hold is refused', async () => {
+test('a file whose lines end in CR alone keeps that, and its diff has lines', async () => {
+  const project = await createProject({ files: { f: 'a\rb\r' }, git: false });
+  const [{ changes }] = await resultsOf(project, [edit('f', 'b', 'b\nc')]);
+  expect([project.read('f'), changes[0].diff]).toEqual(['a\rb\rc\r', '@@ -1,2 +1,3 @@\n a\n b\n+c']);
+});
+
+test('legacy encodings are read, searched and edited, and text that they cannot hold is refused', async () => {
   const samples = {
     latin1: 'José Muñoz, café',
     'utf-16le': '\ufeffnaïve',
@@ -32,12 +38,14 @@ test('legacy encodings are read and edited, and text that they cannot hold is re
   const results = await resultsOf(project, [
     ...names.map((name) => read(name)),
     ...names.map((name) => edit(name, 'x = 1', 'x = 2')),
+    search({ pattern: 'Muñoz' }),
     edit('latin1', 'x = 2', 'x = "日"'),
   ]);
   names.forEach((name, index) => {
     expect(results[index].text).toContain(samples[name].replace('\ufeff', ''));
     expect(project.read(name, null)).toEqual(bytes(name, 2));
   });
+  expect(results.at(-2).text).toBe(`latin1\n1:${samples.latin1}`);
   expect(results.at(-1).text).toContain('cannot hold "日"');
 });
 

@@ -3,13 +3,12 @@ import { truncateSync } from 'node:fs';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { builtInTools } from '../../src/tools/toolbox.ts';
+import { capped } from '../limits/capped.mjs';
+import { PIXEL } from '../providers/support.mjs';
 import { edit, read, resultsOf, search } from '../support/calls.mjs';
 import { createProject } from '../support/project.mjs';
 
-const PNG = Buffer.from(
-  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
-  'base64',
-);
+const PNG = Buffer.from(PIXEL, 'base64');
 
 test('the four specs stay under 330 tokens', () => {
   const specs = builtInTools().filter(({ spec }) => /^(read|search|edit|write)$/.test(spec.name));
@@ -33,17 +32,19 @@ test('read pages through text, lists folders and suggests a missing file', async
 
 test('a huge log, a minified line, a binary file and a FIFO give short answers', async () => {
   const files = { log: 'a line of the log\n'.repeat(20_000), min: `x${'😀'.repeat(250_000)}\nnext\n`, bin: '\0\0\x01' };
-  const project = await createProject({ files, git: false });
+  const project = await createProject({ files, git: false, env: capped() });
   truncateSync(project.path('log'), 500 * 2 ** 20);
   execFileSync('mkfifo', [project.path('pipe')]);
-  const [log, min, bin, huge, ...pipes] = await resultsOf(project, [
+  const [log, min, bin, end, huge, ...pipes] = await resultsOf(project, [
     ...['log', 'min', 'bin'].map((name) => read(name)),
+    read('log', { offset: -2 }),
     edit('log', 'a', 'b'),
     read('pipe'),
     search({ pattern: 'x', path: 'pipe' }),
     edit('pipe', 'a', 'b'),
   ]);
   expect(log.text).toMatch(/Read on with offset=\d+\.\]$/);
+  expect(end.text).toMatch(/^a line of the log\n.*characters left out.*lines 20000-20001 of 20001/s);
   expect(min.text).toMatch(/😀\[… \d+ characters left out …\]😀+\nnext$/u);
   expect(min.text.length).toBeLessThan(20_000);
   expect(bin.text).toContain('binary file');

@@ -1,7 +1,7 @@
 // The models that devstation proposes: Apache-licensed, trained on tool calls, at four bits.
 import { memoryBytes } from './machine.ts';
 
-export type LocalChoice = { name: string; source: string; bytes: number };
+type LocalChoice = { name: string; source: string; bytes: number };
 
 /** Best first. */
 export const CHOICES: LocalChoice[] = [

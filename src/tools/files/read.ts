@@ -5,6 +5,7 @@ import { toLf } from '../../editing/line-endings.ts';
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
 import type { ToolResult } from '../../journal/events.ts';
+import { plural } from '../../terminal/format.ts';
 import type { PreparedCall, ToolContext } from '../tool.ts';
 import { type Page, type PageRequest, takePage } from './page.ts';
 import { afterReading, fingerprint } from './seen.ts';
@@ -119,8 +120,8 @@ async function pageOf(
 /** Lines carry no numbers: they would cost tokens, and small models copy them into their edits. */
 function present({ lines, first, last, total, isEnd }: Page, unit: string, name: string, remark: string): ToolResult {
   if (total === 0) return { text: `[${name} is empty.]`, summary: 'empty' };
-  const units = (count = 0): string => `${count} ${unit}${count === 1 ? '' : 's'}`;
-  if (lines.length === 0) throw new UserError('arguments', `${name} has only ${units(total)}. Use a smaller offset.`);
+  const units = plural(total ?? 0, unit);
+  if (lines.length === 0) throw new UserError('arguments', `${name} has only ${units}. Use a smaller offset.`);
   const isAll = first === 1 && isEnd;
   const range = `${unit}s ${first}-${last}${total ? ` of ${total}` : ''}`;
   const notes = [isAll ? '' : `Showing ${range}.`, isEnd ? '' : `Read on with offset=${last + 1}.`, remark].filter(
@@ -128,6 +129,6 @@ function present({ lines, first, last, total, isEnd }: Page, unit: string, name:
   );
   return {
     text: lines.join('\n') + (notes.length ? `\n\n[${notes.join(' ')}]` : ''),
-    summary: isAll ? units(total) : range,
+    summary: isAll ? units : range,
   };
 }

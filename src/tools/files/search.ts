@@ -57,6 +57,9 @@ async function findLines(scope: Scope, pattern: string): Promise<Found> {
     const note = `The pattern is not a valid regular expression (${cause}), so it was taken as plain text.`;
     return { ...(await scan(scope, [...matching, '--fixed-strings'])), note };
   }
+  // ripgrep takes a file without a byte-order mark for UTF-8.
+  const legacy = /[\xa0-\xff]/.test(pattern) ? await scan(scope, [...matching, '--encoding=latin1']) : found;
+  if (legacy.hits.length) return legacy;
   const caseless = await scan(scope, [...matching, '--ignore-case']);
   return caseless.hits.length ? { ...caseless, note: 'These match only when letter case is ignored.' } : found;
 }

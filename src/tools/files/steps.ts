@@ -7,7 +7,7 @@ import type { Effect } from '../../policy/effects.ts';
 import { syntaxNote } from '../../workspace/syntax/check.ts';
 import type { PreparedCall, ToolContext } from '../tool.ts';
 import { commit, isChanged } from './commit.ts';
-import { bytesOf, type Draft, openDraft } from './draft.ts';
+import { bytesOf, type Content, type Draft, openDraft } from './draft.ts';
 import { fingerprint } from './seen.ts';
 import { locate, missing, type Target } from './target.ts';
 
@@ -18,6 +18,8 @@ type Located = Step & { target: Target };
 type Rehearsal = { drafts: Draft[]; result: ToolResult };
 
 const VERBS = { added: 'Created', modified: 'Edited', deleted: 'Deleted' };
+
+const shownText = (content?: Content): string => toLf(content?.file?.text ?? '');
 
 export async function prepareSteps(given: Step[], context: ToolContext): Promise<PreparedCall> {
   const find = (step: Step): Target => locate(context.workspace, step.path, step.keepLink);
@@ -52,8 +54,8 @@ export async function prepareSteps(given: Step[], context: ToolContext): Promise
 async function withSyntaxNotes(result: ToolResult, drafts: Draft[]): Promise<ToolResult> {
   const notes: string[] = [];
   for (const draft of drafts.filter(isChanged)) {
-    const before = (draft.movedFrom ?? draft).before?.file?.text ?? '';
-    const note = draft.after?.file && (await syntaxNote(draft, toLf(before), toLf(draft.after.file.text)));
+    const { before } = draft.movedFrom ?? draft;
+    const note = draft.after?.file && (await syntaxNote(draft, shownText(before), shownText(draft.after)));
     if (note) notes.push(note);
   }
   return { ...result, text: [result.text, ...notes].join('\n') };
@@ -86,7 +88,7 @@ function report(workspace: Workspace, drafts: Draft[]): ToolResult {
     const { path, name, before, after, note } = draft;
     if (!isChanged(draft)) return `${name} is unchanged: it already is as you asked.`;
     const change = !before ? 'added' : after ? 'modified' : 'deleted';
-    const hunks = hunksOf(before?.file?.text ?? '', after?.file?.text ?? '');
+    const hunks = hunksOf(shownText(before), shownText(after));
     changes.push({ path: displayPath(workspace, path), change, ...hunks });
     return `${VERBS[change]} ${name} (+${hunks.added} -${hunks.removed}).${note && after ? ` ${note}` : ''}`;
   });

@@ -5,7 +5,7 @@ import { isInside, type Workspace } from '../../host/paths.ts';
 import { realPath } from '../../host/real-path.ts';
 
 const WINDOWS_DEVICE = /^(nul|con|prn|aux|com\d|lpt\d) *(\.|$)/i;
-const LONGEST_PATH = 4096;
+export const LONGEST_PATH = 4096;
 
 /** `path` is real and absolute. `name` is what the model can send back: from its folder, or whole when outside. */
 export type Target = { path: string; name: string };

@@ -5,8 +5,9 @@ import * as v from 'valibot';
 import { attempt } from '../../host/attempt.ts';
 import { writeJsonFile } from '../../host/json-file.ts';
 import { personalFolder } from '../../host/paths.ts';
+import { isObject } from '../../providers/json.ts';
 import { offeredNames } from './names.ts';
-import { isSchema, type Schema } from './schema.ts';
+import type { Schema } from './schema.ts';
 
 /** `name` is what the model calls it, and `original` what the server does. */
 export type McpTool = { name: string; original: string; description: string; schema: Schema; readOnly: boolean };
@@ -21,7 +22,7 @@ const listedTool = v.object({
   name: v.pipe(v.string(), v.nonEmpty()),
   description: v.fallback(v.string(), ''),
   inputSchema: v.nullish(
-    v.custom<Schema>((schema) => isSchema(schema) && (schema.type ?? 'object') === 'object' && fits(schema)),
+    v.custom<Schema>((schema) => isObject(schema) && (schema.type ?? 'object') === 'object' && fits(schema)),
     {},
   ),
   annotations: v.fallback(v.object({ readOnlyHint: v.boolean() }), { readOnlyHint: false }),
@@ -37,7 +38,7 @@ export function catalogueOf(server: string, listing: unknown[]): Catalogue {
   const skipped: string[] = [];
   for (const entry of listing) {
     const { success, output } = v.safeParse(listedTool, entry);
-    const name = isSchema(entry) && typeof entry.name === 'string' && entry.name.slice(0, 128);
+    const name = isObject(entry) && typeof entry.name === 'string' && entry.name.slice(0, 128);
     if (!name) skipped.push('a tool without a name');
     else if (!success) skipped.push(`${name}: its inputSchema must describe an object, in at most 100 kB`);
     else if (sound.has(output.name)) skipped.push(`${name}: it is listed twice`);

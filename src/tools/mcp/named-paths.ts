@@ -4,9 +4,9 @@ import { fileURLToPath } from 'node:url';
 import { attempt } from '../../host/attempt.ts';
 import { UserError } from '../../host/errors.ts';
 import { realPath } from '../../host/real-path.ts';
+import { LONGEST_PATH } from '../files/target.ts';
 
 const PATH_ARGUMENT = /path|file|dir|folder/i;
-const LONGEST_PATH = 4096;
 const DEEPEST = 200;
 
 /**

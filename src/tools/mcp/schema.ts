@@ -1,4 +1,6 @@
 // A provider that dislikes one tool's schema refuses the whole request, so only schemas known to be plain are sent.
+import { isObject } from '../../providers/json.ts';
+
 export type Schema = Record<string, unknown>;
 
 const DEEPEST = 16;
@@ -8,15 +10,12 @@ const PROPERTY_NAME = /^[\w.-]{1,64}$/;
 const NUMBERS = /^(min|max)(imum|Length|Items)$/;
 const MOST_PARTS = 2000;
 
-export const isSchema = (value: unknown): value is Schema =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 class Unfit extends Error {}
 
 function follow(reference: unknown, root: Schema): Schema {
   const [start, ...steps] = typeof reference === 'string' ? reference.split('/') : [];
-  const target = steps.reduce<unknown>((node, step) => (isSchema(node) ? node[step] : undefined), root);
-  if (start !== '#' || !isSchema(target)) throw new Unfit();
+  const target = steps.reduce<unknown>((node, step) => (isObject(node) ? node[step] : undefined), root);
+  if (start !== '#' || !isObject(target)) throw new Unfit();
   return target;
 }
 
@@ -25,7 +24,7 @@ function simplify(root: Schema): Schema {
   let parts = 0;
   function visit(node: unknown, depth: number): Schema {
     if (node === true || node === undefined) return {};
-    if (!isSchema(node) || depth > DEEPEST || ++parts > MOST_PARTS) throw new Unfit();
+    if (!isObject(node) || depth > DEEPEST || ++parts > MOST_PARTS) throw new Unfit();
     const inner = (child: unknown): Schema => visit(child, depth + 1);
     const { $ref, ...own } = node;
     if ($ref) return inner({ ...follow($ref, root), ...own });
@@ -42,8 +41,8 @@ function simplify(root: Schema): Schema {
     if (!types.every((type) => TYPES.includes(type))) throw new Unfit();
     if ('const' in node) schema.enum = [node.const];
     if (types.includes('array')) schema.items = inner(node.items);
-    if (isSchema(node.additionalProperties)) schema.additionalProperties = inner(node.additionalProperties);
-    if (isSchema(node.properties)) {
+    if (isObject(node.additionalProperties)) schema.additionalProperties = inner(node.additionalProperties);
+    if (isObject(node.properties)) {
       const entries = Object.entries(node.properties);
       if (!entries.every(([name]) => PROPERTY_NAME.test(name))) throw new Unfit();
       schema.properties = Object.fromEntries(entries.map(([name, child]) => [name, inner(child)]));

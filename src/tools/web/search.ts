@@ -2,6 +2,7 @@ import { clip } from '../../host/clip.ts';
 import { UserError } from '../../host/errors.ts';
 import type { ToolResult } from '../../journal/events.ts';
 import { hostOf } from '../../journal/hosts.ts';
+import { plural } from '../../terminal/format.ts';
 import type { PreparedCall, ToolContext } from '../tool.ts';
 import { type Hit, hitsOf } from './hits.ts';
 import { markedAsData } from './marker.ts';
@@ -18,7 +19,7 @@ function resultOf(hits: Hit[], room: number): ToolResult {
   );
   return {
     text: markedAsData(blocks.join('\n\n')),
-    summary: hits.length === 1 ? '1 result' : `${hits.length} results`,
+    summary: plural(hits.length, 'result'),
     // Only where a result is. The links in its excerpt were written by the page.
     hosts: hits.filter(({ url }) => URL.canParse(url)).map(({ url }) => hostOf(url)),
   };

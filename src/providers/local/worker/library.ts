@@ -43,12 +43,12 @@ export type Chat = {
   generateResponse(history: HistoryItem[], options: object): Promise<Response>;
 };
 
-export type LoadedModel = {
+type LoadedModel = {
   trainContextSize: number;
   createContext(options: object): Promise<{ getSequence(): Sequence }>;
 };
 
-export type Llama = { cpuMathCores: number; loadModel(options: object): Promise<LoadedModel> };
+type Llama = { cpuMathCores: number; loadModel(options: object): Promise<LoadedModel> };
 
 export type Library = {
   getLlama(options: object): Promise<Llama>;
