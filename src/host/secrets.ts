@@ -12,13 +12,14 @@ export const SECRET_MASK = '[secret hidden by devstation]';
 export type Finder = { mask(text: string): string; unfinishedLength(text: string): number };
 
 let ofFiles: Finder | undefined;
-let secrets: string[] = [];
+const secrets = new Set<string>();
+let sorted: string[] | undefined;
 for (const name of Object.keys(process.env)) if (SECRET_NAME.test(name)) registerSecret(process.env[name] ?? '');
 
 export function registerSecret(value: string, shortest = SHORTEST_SECRET): void {
-  // Longest first, since one secret can hold another.
-  if (value.trim().length >= shortest)
-    secrets = [...new Set(secrets).add(value.trim())].sort((a, b) => b.length - a.length);
+  if (value.trim().length < shortest) return;
+  secrets.add(value.trim());
+  sorted = undefined;
 }
 
 export const maskSecrets = (text: string): string => mask(text, 0);
@@ -35,7 +36,9 @@ export const maskOutput = (text: string): string => ofFiles?.mask(maskSecrets(te
 export const maskLongSecrets = (text: string): string => mask(text, SHORTEST_SECRET);
 
 function mask(text: string, shortest: number): string {
-  for (const secret of secrets) {
+  // Longest first, since one secret can hold another.
+  sorted ??= [...secrets].sort((a, b) => b.length - a.length);
+  for (const secret of sorted) {
     if (secret.length < shortest || !text.includes(secret)) continue;
     // Text is masked more than once, and a weak password can be a word of the mask.
     const parts = text.split(SECRET_MASK);
@@ -49,7 +52,7 @@ export function unfinishedSecretLength(text: string): number {
   let longest = ofFiles?.unfinishedLength(text) ?? 0;
   for (const secret of secrets) {
     for (let length = Math.min(secret.length - 1, text.length); length > longest; length--) {
-      if (text.endsWith(secret.slice(0, length))) longest = length;
+      if (text[text.length - length] === secret[0] && text.endsWith(secret.slice(0, length))) longest = length;
     }
   }
   return longest;
