@@ -6,6 +6,7 @@ import { ensureStateFolder, statePath } from '../src/host/paths.ts';
 import { childEnvironment } from '../src/host/secrets.ts';
 import { findProgram } from '../src/host/shell/programs.ts';
 import { grantTrust } from '../src/host/trust.ts';
+import { wordsOf } from '../src/host/words.ts';
 import { inertLine } from '../src/terminal/inert.ts';
 import { style } from '../src/terminal/style.ts';
 import { entryFrom } from '../src/tools/mcp/entry.ts';
@@ -44,19 +45,13 @@ async function list({ workspace, session, signal }: CommandContext, name?: strin
   }
 }
 
-/** The session hands over the rest of the line as it was typed. */
-function wordsOf([first = '', ...rest]: string[], isTyped: boolean): string[] {
-  if (!isTyped) return [first, ...rest];
-  const words = first.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
-}
-
 async function add(context: CommandContext, name: string): Promise<CommandResult> {
   const { workspace, flags, args, session } = context;
   if (!/^\w[\w.-]{0,63}$/.test(name)) {
     throw new UserError('usage', 'The name comes first, and has only letters, digits, ".", "-" and "_".');
   }
-  const entry = entryFrom(wordsOf(args.slice(2), Boolean(session)));
+  // The session hands over the rest of the line as it was typed.
+  const entry = entryFrom(session ? wordsOf(args[2] ?? '') : args.slice(2));
   const written = parseDefinition(entry);
   const path = flags.project ? statePath(workspace, 'mcp.json') : personalMcpFile().path;
   const file = mcpFiles(workspace).find((each) => each.path === path) as McpFile;

@@ -25,7 +25,11 @@ test('alternatives at the root are merged, and references written out', () => {
   });
   expect(plainSchema({ oneOf: [form('a', 'x'), form('b', 'y')], $defs: { id: { type: 'string' } } })).toEqual({
     type: 'object',
-    properties: { kind: { anyOf: [{ enum: ['a'] }, { enum: ['b'] }] }, x: { type: 'string' }, y: { type: 'string' } },
+    properties: {
+      kind: { anyOf: ['a', 'b'].map((kind) => ({ type: 'string', enum: [kind] })) },
+      x: { type: 'string' },
+      y: { type: 'string' },
+    },
     required: ['kind'],
   });
 });

@@ -24,6 +24,7 @@ const TOOLS = {
     { description: 'Nameless' },
     ...['flood', 'crash', 'hang', 'grow', 'bad_image', 'environment'].map((name) => reader(name)),
   ],
+  loose: [reader('pick', object({ size: { type: ['integer', 'null'], enum: [1, 2], description: 'How many.' } }))],
   excess: Array.from({ length: 5001 }, (_, n) => reader(`tool_${n}`)),
   plenty: Array.from({ length: 5000 }, (_, n) => reader(`tool_${n}`)),
   heavy: [reader('send'), reader('hang'), reader('bloated', object({ a: { description: 'x'.repeat(100_000) } }))],

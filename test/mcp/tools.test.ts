@@ -95,6 +95,17 @@ test('odd tools are adapted, and bad ones, bad results and a crash harm nothing 
   expect(after.text).toBe('either got {}');
 });
 
+test('lists of types and choices among numbers are written as Gemini takes them', async () => {
+  const project = await withServers({ db: fake('loose') }, { provider: 'gemini' });
+  project.server.configure({ dialect: 'gemini' });
+  await project.cli(['mcp']);
+  expect((await project.run([{ text: 'Hello.' }])).code).toBe(0);
+  expect(project.offered()[0].schema.properties.size).toEqual({
+    description: 'How many.',
+    anyOf: [{ type: 'integer', description: 'One of [1,2].' }, { type: 'null' }],
+  });
+});
+
 test('servers that fail or never start are named, are waited for once, and do not outlive a kill', async () => {
   const project = await withServers({ stuck: fake('silent'), gone: { command: 'no-such-program' }, bad: { args: [] } });
   expect((await project.run([{ text: 'Hello.' }])).code).toBe(0);

@@ -4,7 +4,7 @@ import { isObject } from '../../providers/json.ts';
 export type Schema = Record<string, unknown>;
 
 const DEEPEST = 16;
-const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
+const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean'];
 const COMBINERS = ['anyOf', 'oneOf', 'allOf'];
 const PROPERTY_NAME = /^[\w.-]{1,64}$/;
 const NUMBERS = /^(min|max)(imum|Length|Items)$/;
@@ -19,6 +19,22 @@ function follow(reference: unknown, root: Schema): Schema {
   return target;
 }
 
+const isKept = ([key, value]: [string, unknown]): boolean =>
+  (NUMBERS.test(key) && typeof value === 'number') ||
+  (key === 'description' && typeof value === 'string') ||
+  (key === 'additionalProperties' && value === true) ||
+  key === 'default' ||
+  key === 'type';
+
+/** Gemini takes an `enum` of strings only, so other choices go into the description. */
+function withChoices(schema: Schema, node: Schema): Schema {
+  const choices = 'const' in node ? [node.const] : node.enum;
+  if (!Array.isArray(choices) || choices.length === 0) return schema;
+  const isText = (schema.type ?? 'string') === 'string' && choices.every((choice) => typeof choice === 'string');
+  if (isText) return { ...schema, type: 'string', enum: choices };
+  return { ...schema, description: `${schema.description ?? ''} One of ${JSON.stringify(choices)}.`.trim() };
+}
+
 /** Keeps the keywords that all providers know, with references written out. The server checks the rest. */
 function simplify(root: Schema): Schema {
   let parts = 0;
@@ -29,18 +45,16 @@ function simplify(root: Schema): Schema {
     const { $ref, ...own } = node;
     if ($ref) return inner({ ...follow($ref, root), ...own });
 
-    const kept = ([key, value]: [string, unknown]): boolean =>
-      (NUMBERS.test(key) && typeof value === 'number') ||
-      (key === 'description' && typeof value === 'string') ||
-      (key === 'enum' && Array.isArray(value) && value.length > 0) ||
-      (key === 'additionalProperties' && value === true) ||
-      key === 'default' ||
-      key === 'type';
-    const schema = Object.fromEntries(Object.entries(node).filter(kept));
-    const types = [node.type ?? []].flat() as string[];
-    if (!types.every((type) => TYPES.includes(type))) throw new Unfit();
-    if ('const' in node) schema.enum = [node.const];
-    if (types.includes('array')) schema.items = inner(node.items);
+    // Gemini takes no list of types.
+    if (Array.isArray(node.type)) {
+      const { description, ...rest } = node;
+      return inner({ description, anyOf: node.type.map((type) => ({ ...rest, type })) });
+    }
+    if (node.type === 'null') return { type: 'null' };
+    if (node.type !== undefined && !TYPES.includes(node.type as string)) throw new Unfit();
+
+    const schema = withChoices(Object.fromEntries(Object.entries(node).filter(isKept)), node);
+    if (node.type === 'array') schema.items = inner(node.items);
     if (isObject(node.additionalProperties)) schema.additionalProperties = inner(node.additionalProperties);
     if (isObject(node.properties)) {
       const entries = Object.entries(node.properties);

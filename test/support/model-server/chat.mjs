@@ -29,6 +29,9 @@ function faultIn({ body }, { dialect, issued }) {
   if (body.tools?.length === 0) return 'tools must not be empty';
   const unknown = dialect && fieldsFault(body, `${FIELDS} ${OWN_FIELDS[dialect]}`);
   if (unknown) return unknown;
+  if (dialect === 'gemini' && /"type":\[|"enum":\[[^"]|"\$(ref|schema)"/.test(JSON.stringify(body.tools))) {
+    return 'a schema has a list of types, a reference, or an enum that is not of strings';
+  }
   const pairing = createPairing(dialect === 'mistral' ? /^[a-zA-Z0-9]{9}$/ : /^.{1,40}$/);
   const messageFault = (message, index) => {
     if (message.role === 'tool') {
