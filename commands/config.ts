@@ -2,16 +2,14 @@ import type { CommandContext, CommandResult } from '../src/command/command.ts';
 import { UserError } from '../src/host/errors.ts';
 import { statePath } from '../src/host/paths.ts';
 import {
+  areSettingsTrusted,
   checkSetting,
-  isSpellingOf,
   loadSettings,
   personalSettingsPath,
   SETTING_NAMES,
   settingName,
-  settingsTrustItem,
 } from '../src/host/settings.ts';
 import { SETTINGS, type SettingName } from '../src/host/settings-schema.ts';
-import { grantTrust, isTrusted } from '../src/host/trust.ts';
 import { inertLine } from '../src/terminal/inert.ts';
 import { style } from '../src/terminal/style.ts';
 import { table } from '../src/terminal/table.ts';
@@ -21,11 +19,6 @@ type Row = { name: SettingName; value: unknown; source: string };
 const shown = (value: unknown): string => inertLine(typeof value === 'string' ? value : JSON.stringify(value));
 const pathOf = ({ flags, workspace }: CommandContext): string =>
   flags.project ? statePath(workspace, 'config.json') : personalSettingsPath();
-
-async function isProjectTrusted({ workspace }: CommandContext): Promise<boolean> {
-  const item = await settingsTrustItem(workspace);
-  return !item || isTrusted(workspace, item);
-}
 
 async function rowsOf({ workspace }: CommandContext): Promise<Row[]> {
   const { settings, sources } = await loadSettings(workspace, {});
@@ -39,7 +32,9 @@ async function list(context: CommandContext): Promise<CommandResult> {
     const from = source === 'environment' ? (SETTINGS[name].variable ?? source) : source;
     return [name, isEmpty ? style.dim('not set') : shown(value), isEmpty ? '' : style.dim(from)];
   });
-  const waiting = (await isProjectTrusted(context)) ? '' : "\n\nSome of this project's settings wait for `trust`.";
+  const waiting = (await areSettingsTrusted(context.workspace))
+    ? ''
+    : "\n\nSome of this project's settings wait for `trust`.";
   return { data: rows, text: () => table(cells, { wrap: true }) + waiting };
 }
 
@@ -60,12 +55,8 @@ function typedValue(name: SettingName, text: string): unknown {
 async function change(context: CommandContext, name: SettingName, value: unknown): Promise<CommandResult> {
   if (value !== undefined) checkSetting(name, value, name);
   const path = pathOf(context);
-  // The user's own change needs no `trust`, but it must not carry anything untrusted in with it.
-  const staysTrusted = context.flags.project && (await isProjectTrusted(context));
   const { storeSetting } = await import('../src/host/settings-store.ts');
-  await storeSetting(path, name, value, (key) => isSpellingOf(name, key));
-  const item = staysTrusted && (await settingsTrustItem(context.workspace));
-  if (item) await grantTrust(context.workspace, item);
+  await storeSetting(path, name, value, context.flags.project ? context.workspace : undefined);
 
   const { variable } = SETTINGS[name];
   const lines = [

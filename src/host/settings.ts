@@ -70,6 +70,11 @@ export async function settingsTrustItem(workspace: Workspace): Promise<TrustItem
   return (await readProjectSettings(workspace)).item;
 }
 
+export async function areSettingsTrusted(workspace: Workspace): Promise<boolean> {
+  const item = await settingsTrustItem(workspace);
+  return !item || isTrusted(workspace, item);
+}
+
 async function projectLayer(workspace: Workspace): Promise<Partial<Settings>> {
   const { values, item } = await readProjectSettings(workspace);
   if (!item || (await isTrusted(workspace, item))) return values;

@@ -17,7 +17,7 @@ async function personalValues(): Promise<Settings> {
 }
 
 const store = (name: SettingName, value: string | undefined): Promise<void> =>
-  storeSetting(personalSettingsPath(), name, value, (key) => isSpellingOf(name, key));
+  storeSetting(personalSettingsPath(), name, value);
 
 /** An address, a price or the generic key goes with the provider setting, and must not pass to another provider. */
 function hangsOnProvider({ baseUrl, contextWindow, price }: Settings): boolean {

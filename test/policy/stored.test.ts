@@ -54,3 +54,14 @@ test.runIf(process.platform === 'linux')(
     expect(stdout.trim().split('\n')).toEqual([...['config', 'credentials', 'trust/.*'].flatMap(failure), 'exit 0']);
   },
 );
+
+test('project settings from several processes at once all survive, and stay trusted', async () => {
+  const project = await createProject({ git: false });
+  const changes = { maxSteps: 7, budget: 2, check: 'a', worktreeSetup: 'b', fallbackModel: 'c', sandbox: false };
+  await all(
+    project,
+    Object.entries(changes).map(([name, value]) => ['config', 'set', name, `${value}`, '--project']),
+  );
+  const applied = (await project.cli(['config'])).json.filter(({ source }) => source === 'project');
+  expect(Object.fromEntries(applied.map(({ name, value }) => [name, value]))).toEqual(changes);
+});
