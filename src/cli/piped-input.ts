@@ -1,6 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../host/errors.ts';
 import { decodeText } from '../host/text.ts';
 
@@ -26,6 +26,10 @@ export async function readPipedInput(wait: boolean, signal: AbortSignal): Promis
     }
     return (await decodeText(Buffer.concat(chunks))).replaceAll('\r\n', '\n').trimEnd();
   })();
-  const ended = await Promise.race([whole.then(() => true), sleep(GRACE_MS, false)]);
+  // On a busy machine the time can pass before what is already in the pipe has been read.
+  const grace = sleep(GRACE_MS)
+    .then(() => setImmediate())
+    .then(() => setImmediate(false));
+  const ended = await Promise.race([whole.then(() => true), grace]);
   return ended || wait || stats.isFile() || chunks.length > 0 ? { text: await whole } : { late: whole };
 }

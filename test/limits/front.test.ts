@@ -113,3 +113,26 @@ test('one answer of watch stays near 128 kB, however far the journal has run ahe
   const { stdout, json } = await project.cli(['watch', '--cursor', first.cursor]);
   expect([json.more, Math.round(stdout.length / 2 ** 13)]).toEqual([true, 16]);
 });
+
+test('a title of 200 characters is taken, and a longer one refused', async () => {
+  const project = await cappedProject();
+  await project.run([{ text: 'Done.' }]);
+  expect((await project.cli(['rename', 'x'.repeat(201)])).error.error).toContain('200 characters');
+  expect((await project.cli(['rename', 'x'.repeat(200)])).json.title).toHaveLength(200);
+});
+
+test('a message without end from an editor ends the program with the cause', async () => {
+  const project = await cappedProject();
+  const { code, error } = await flood(project.start(['acp'], { input: null }));
+  expect([code, error.error]).toEqual([1, expect.stringContaining('over 32 MB')]);
+});
+
+test('a stopped tmux is given up after 10 s, and a stopped writer after 8', async () => {
+  const project = await cappedProject({}, { script: [{ text: 'Thinking on', hangAfter: 1 }] });
+  const tmux = startTmux(project);
+  const { child } = project.start(['run', 'Go']);
+  await messagesOf(project, 1);
+  for (const pid of [tmux.pid, child.pid]) process.kill(pid, 'SIGSTOP');
+  expect((await tmux.cli(['pane', 'list'], capped(50))).error.error).toContain('did not answer within 10 s');
+  expect((await project.cli(['send', 'more'], { env: capped(50) })).error.code).toBe('unreachable');
+});
