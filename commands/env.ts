@@ -71,10 +71,10 @@ async function list(): Promise<CommandResult> {
 }
 
 async function save(context: CommandContext, name: string, isNew: boolean): Promise<CommandResult> {
-  const { flags, workspace, signal } = context;
+  const { flags, workspace, signal, session } = context;
   if (flags.from === '-' && process.stdin.isTTY)
     throw new UserError('usage', '--from - reads a pipe. Pipe NAME=value lines to it.');
-  const input = await readPipedInput(flags.from === '-', signal);
+  const input = session ? { text: '' } : await readPipedInput(flags.from === '-', signal);
   if ('late' in input) input.late.catch(() => {});
   const { change, notes } = await readChange({
     flags,
@@ -95,17 +95,7 @@ async function remove(context: CommandContext, name: string): Promise<CommandRes
 
 /** The session hands over all that follows the action as one text, flags included. */
 function inSession(context: CommandContext): CommandContext {
-  const {
-    args: [action],
-    flags,
-    commands,
-  } = context;
-  if (action === 'create' || action === 'update') {
-    throw new UserError(
-      'usage',
-      `The session keeps what you type in its history, which is no place for a secret. Use \`devstation env ${action}\` in a shell.`,
-    );
-  }
+  const { flags, commands } = context;
   const parsed = parseLine(
     { ...(findCommand(commands, 'env') as Command), args: '[action] [name]' },
     context.args.join(' '),

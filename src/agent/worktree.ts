@@ -41,7 +41,8 @@ async function fillSubmodules({ record }: Host, worktree: Worktree): Promise<voi
 async function runSetUp({ record, emit, shell }: Host, command: string, signal: AbortSignal): Promise<void> {
   // It is shown like a command of the user's, which it is.
   emit({ type: 'tool.started', ts: new Date().toISOString(), callId: 'user', tool: 'shell', subject: command });
-  const { exitCode, output, notes } = await (await shell()).run(command, { ...SET_UP, signal });
+  const { exitCode, output, notes, stopped } = await (await shell()).run(command, { ...SET_UP, signal });
+  if (stopped === 'timeout') notes.push(`The set-up was stopped after ${SET_UP.timeoutSeconds / 60} minutes.`);
   record({ type: 'user.command', command, exitCode, output: exitCode === 0 ? '' : [output, ...notes].join('\n') });
 }
 

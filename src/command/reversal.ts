@@ -12,6 +12,7 @@ import type { Reversal } from '../workspace/checkpoints/reversal.ts';
 import type { CommandContext, CommandResult } from './command.ts';
 import { confirmAction } from './confirm.ts';
 import type { Writer } from './conversation.ts';
+import { someOf } from './sentences.ts';
 
 const MOST_ROWS = 40;
 const WORDS = { undo: { verb: 'Undo', done: 'Undid' }, redo: { verb: 'Redo', done: 'Redid' } };
@@ -128,8 +129,7 @@ function tellModel({ record }: Writer, { direction, turns }: Reversal, outcome: 
   }
 }
 
-const named = (names: string[]): string =>
-  names.slice(0, MOST_ROWS).join(', ') + (names.length > MOST_ROWS ? ` and ${names.length - MOST_ROWS} more` : '');
+const named = (names: string[]): string => someOf(names, MOST_ROWS);
 
 const turnsInWords = (turns: number[]): string =>
   `${turns.length === 1 ? 'turn' : 'turns'} ${named(turns.map(String))}`;

@@ -119,6 +119,9 @@ describe.runIf(process.platform === 'linux')('env', () => {
     await terminal.shows(`[${MASK}]`);
     expect(terminal.text()).toContain('Running the init script');
     expect(terminal.raw).not.toContain(TOKEN);
+    terminal.send('/env create typed --secret KEY=typed-in-the-session');
+    await terminal.shows(/KEY +\*+ secret/);
+    expect(allText(project.path('.devstation')) + allText(project.home)).not.toContain('typed-in-the-session');
 
     const { json } = await project.run([{ shell: 'cat ~/from-init' }], '--env', 'ci', '--detach');
     await project.cli(['watch', json.id, '--until-done']);

@@ -28,7 +28,8 @@ const READ_SAFELY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONB
 /** Undefined when nothing can be seen at the path. */
 export const statOf = (path: string): Stats | undefined => attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 
-export const stampFrom = ({ ino, size, ctimeMs }: Stats): string => `${ino}:${size}:${ctimeMs}`;
+/** Joined, since a template would keep its five parts in memory. */
+export const stampFrom = ({ ino, size, ctimeMs }: Stats): string => [ino, size, ctimeMs].join(':');
 
 /** Git's index keeps the low 32 bits of an inode number, so only those are compared. */
 export const isSameInode = (stamp: string, { ino }: Stats): boolean => Number.parseInt(stamp, 10) >>> 0 === ino >>> 0;

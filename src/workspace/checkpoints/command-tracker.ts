@@ -7,7 +7,7 @@ import { IS_PROMPT, type Watcher } from './watcher.ts';
 
 /** A search of this many names takes a few milliseconds. */
 const QUICK_SEARCH = 2_000;
-/** What a person saves by hand. More than this is copied only once until the command ends, to spare the store. */
+/** What a person saves by hand. Only that is copied again each time that it changes during a command. */
 const BY_HAND = { files: 8, bytes: 2 ** 18, times: 100 };
 
 /** Tells the changes of the agent's commands from everyone else's, by looking just before and after each command. */
@@ -49,12 +49,14 @@ export function trackCommands(
     if (!isWhole) refreshFolder(tree, '', byWatcher);
   }
 
+  /** A large file waits for the end of the command, since a copy of it half-written would only use up the budget. */
   function pathsToGlanceAt(): string[] {
     const paths = [...watcher.touched].filter((path) => (glances.get(path) ?? 0) < BY_HAND.times);
-    const isByHand = (path: string): boolean =>
-      paths.length <= BY_HAND.files && (statOf(`${tree.root}/${path}`)?.size ?? 0) <= BY_HAND.bytes;
-    for (const path of paths) glances.set(path, isByHand(path) ? (glances.get(path) ?? 0) + 1 : BY_HAND.times);
-    return paths;
+    return paths.filter((path) => {
+      const isSmall = (statOf(`${tree.root}/${path}`)?.size ?? 0) <= BY_HAND.bytes;
+      glances.set(path, isSmall && paths.length <= BY_HAND.files ? (glances.get(path) ?? 0) + 1 : BY_HAND.times);
+      return isSmall;
+    });
   }
 
   return {

@@ -10,12 +10,19 @@ export const LIMITS = {
   copiedBytes: 256 * MB,
   copiedFiles: 20_000,
   listedNames: 300_000,
+  /** Each needs a look of its own, unlike a tracked one. */
+  untrackedFiles: 100_000,
   snapshotMs: 10_000,
   watchedFolders: 10_000,
   storeBytes: 1024 * MB,
 };
 
 const SMALL_FILE = MB / 4;
+const SMALL_FOLDER = 200;
+
+/** The last quarter is kept for small folders, as it is for small files below. */
+export const hasRoomFor = (names: number, untrackedSoFar: number): boolean =>
+  untrackedSoFar + names <= LIMITS.untrackedFiles * (names > SMALL_FOLDER ? 0.75 : 1);
 
 /** Grants room for a copy of that many bytes, or refuses it. */
 export type Budget = (size: number) => boolean;

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { isInside, type Workspace } from '../../host/paths.ts';
+import { dirname, join, resolve, sep } from 'node:path';
+import type { Workspace } from '../../host/paths.ts';
 import { capture, statOf } from './capture.ts';
 import { ABSENT, blobOf, type Change, type Content, chainsOf, isSame } from './content.ts';
 import { isInReach } from './reach.ts';
@@ -112,7 +112,9 @@ function keepFoldersInUse(plan: Plan, absolute: (path: string) => string): void 
 /** Outermost first, below the workspace root. */
 function parentsOf(workspace: Workspace, path: string): string[] {
   const parent = dirname(path);
-  return parent === path || isInside(parent, workspace.root) ? [] : [...parentsOf(workspace, parent), parent];
+  return parent === path || `${workspace.root}${sep}`.startsWith(join(parent, sep))
+    ? []
+    : [...parentsOf(workspace, parent), parent];
 }
 
 /** A link or file that stands where one of the path's folders should. Nothing is read or written through it. */

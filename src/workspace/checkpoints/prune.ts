@@ -27,6 +27,7 @@ export function accountFor(workspace: Workspace, addedBytes: number, log?: strin
 function prune(workspace: Workspace): number {
   const objects = statePath(workspace, 'checkpoints', 'objects');
   const unclaimed = new Map(namesIn(objects).map((name) => [name, statOf(join(objects, name))]));
+  const dropped = new Set<string>();
   let total = 0;
   let isFull = false;
 
@@ -35,14 +36,16 @@ function prune(workspace: Workspace): number {
     const blobs = new Set(text.match(/(?<="blob":")[0-9a-f]{40}/g)?.filter((blob) => unclaimed.has(blob)));
     const cost = [...blobs].reduce((sum, blob) => sum + diskBytes(unclaimed.get(blob)?.size ?? 0), diskBytes(size));
     isFull ||= total > 0 && total + cost > LIMITS.storeBytes * 0.75 && usedAt !== Number.MAX_VALUE;
-    if (isFull) rmSync(path, { force: true });
-    else {
+    if (isFull) {
+      rmSync(path, { force: true });
+      for (const blob of blobs) dropped.add(blob);
+    } else {
       total += cost;
       for (const blob of blobs) unclaimed.delete(blob);
     }
   }
   for (const [name, stats] of unclaimed) {
-    if (stats && Date.now() - stats.mtimeMs < FRESH_MS) total += diskBytes(stats.size);
+    if (stats && !dropped.has(name) && Date.now() - stats.mtimeMs < FRESH_MS) total += diskBytes(stats.size);
     else rmSync(join(objects, name), { recursive: true, force: true });
   }
   return total;

@@ -9,7 +9,7 @@ import { capture, stampFrom, statOf, unsaved } from './capture.ts';
 import { blobOf, type Content, ContentSchema, stampOf } from './content.ts';
 import { blobAt, entryCount, NOT_LENT, type Tracked, trackedIn } from './git-index.ts';
 import { ignoreRules } from './ignore-rules.ts';
-import { createBudget, LIMITS } from './limits.ts';
+import { createBudget, hasRoomFor, LIMITS } from './limits.ts';
 import { childPath } from './names.ts';
 import { readOwnFile, type Store, writeOwnFile } from './store.ts';
 import { isBookkeeping, listFolder, NESTED_GIT, nodeAt, setNode, type Tree } from './tree.ts';
@@ -56,7 +56,7 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> 
   let doubtful: Promise<Doubts | undefined> | undefined;
   if (index && entryCount(index.bytes) > FEW_FILES) {
     for (const folder of tracked.keys()) {
-      if (Date.now() - job.pausedAt > SLICE_MS) await pause(job);
+      if (needsPause(job)) await pause(job);
       watcher.add(folder);
     }
     const inTime = AbortSignal.any([signal, AbortSignal.timeout(LIMITS.snapshotMs / 2)]);
@@ -73,10 +73,17 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> 
   const distrusted = [...mayBeLent, ...converted].filter((path) => typeof nodeAt(tree, path) === 'number');
   await copyFiles(job, [...untracked, ...new Set(distrusted)], mayBeLent);
 
-  const folders = [...tree.folders].map(([folder, names]) => [folder, [...names.keys()], [...names.values()]]);
-  writeOwnFile(join(scratch, 'tree.json'), JSON.stringify(folders));
+  saveSnapshot(tree, scratch);
   const shortfall = `This folder holds more than a checkpoint can copy, so undo may not restore all that commands change. List large folders in .gitignore.${gitTrouble}`;
   return { tree, shortfall: job.isPartial ? shortfall : undefined };
+}
+
+/** A folder at a time, so that the text of a large tree is never on the heap whole. */
+function saveSnapshot({ folders }: Tree, scratch: string): void {
+  const pieces = Array.from(folders, ([folder, names], at) =>
+    Buffer.from((at ? ',' : '[') + JSON.stringify([folder, [...names.keys()], [...names.values()]])),
+  );
+  writeOwnFile(join(scratch, 'tree.json'), Buffer.concat([...pieces, Buffer.from(']')]));
 }
 
 /** The snapshot of a turn that was killed. */
@@ -94,6 +101,8 @@ function emptyTree(root: string, store: Store, index: Buffer): Tree {
   return { root, store, index, rules: ignoreRules(root), budget: createBudget(), folders: new Map([['', new Map()]]) };
 }
 
+const needsPause = ({ pausedAt }: Job): boolean => Date.now() - pausedAt > SLICE_MS;
+
 async function pause(job: Job): Promise<void> {
   await nextTurn();
   job.signal.throwIfAborted();
@@ -107,16 +116,20 @@ async function listWorkspace(job: Job): Promise<string[]> {
   let listed = 0;
   // The loop also reaches the folders that it adds.
   for (const [folder, names] of tree.folders) {
-    if (Date.now() - job.pausedAt > SLICE_MS) await pause(job);
+    if (needsPause(job)) await pause(job);
     const isOver = listed > LIMITS.listedNames || Date.now() > job.deadline - LIMITS.snapshotMs / 2;
-    job.isPartial ||= isOver;
     if (!isOver && !watcher.has(folder)) watcher.add(folder);
-    const entries = isOver && folder ? undefined : listFolder(tree.root, folder);
-    if (!entries && folder) setNode(tree, folder, unsaved(isOver ? 'limit' : 'unreadable', statAt(tree, folder)));
-
+    const entries = isOver && folder ? [] : listFolder(tree.root, folder);
+    listed += entries?.length ?? 0;
     const trackedHere = tracked.get(folder);
+    const isLeftOut = isOver || !(trackedHere || hasRoomFor(entries?.length ?? 0, files.length));
+    job.isPartial ||= isLeftOut;
+    if (folder && (isLeftOut || !entries)) {
+      setNode(tree, folder, unsaved(isLeftOut ? 'limit' : 'unreadable', statAt(tree, folder)));
+      continue;
+    }
+
     for (const entry of entries ?? []) {
-      listed++;
       const at = trackedHere?.get(entry.name);
       if (at !== undefined && at !== NOT_LENT && entry.isFile()) {
         names.set(entry.name, at);
@@ -149,11 +162,17 @@ async function copyFiles(job: Job, paths: string[], mayBeLent: Set<string>): Pro
   const earlier = new Map(parseRecord(CopiesSchema, readOwnFile(copiesPath)));
   const copies: [string, Content][] = [];
   const budget = createBudget();
-  const files = paths.map((path) => ({ path, stats: statAt(tree, path) }));
+  // Only the sizes are kept: whole Stats would take 100 MB for as many files as a snapshot lists.
+  const files: { path: string; size: number }[] = [];
+  for (const path of paths) {
+    if (needsPause(job)) await pause(job);
+    files.push({ path, size: statAt(tree, path)?.size ?? 0 });
+  }
   let hasNewCopies = false;
 
-  for (const { path, stats } of files.sort((a, b) => (a.stats?.size ?? 0) - (b.stats?.size ?? 0))) {
-    if (Date.now() - job.pausedAt > SLICE_MS) await pause(job);
+  for (const { path } of files.sort((a, b) => a.size - b.size)) {
+    if (needsPause(job)) await pause(job);
+    const stats = statAt(tree, path);
     const node = nodeAt(tree, path);
     const lent = mayBeLent.has(path) && typeof node === 'number' ? blobAt(tree.index, node) : undefined;
     const copy = earlier.get(path);
