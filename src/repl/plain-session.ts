@@ -37,9 +37,12 @@ export async function runPlainSession(context: CommandContext, start: Start): Pr
       else await driver.settled();
       const text = await readLine(over.signal);
       linesRead++;
-      if (text === undefined) return driver.settled();
+      if (text === undefined) break;
       if (text.trim()) driver.submit({ text, typed: text });
     }
+    // Ctrl-D leaves the cursor behind the prompt.
+    if (typed && !over.signal.aborted) process.stdout.write('\n');
+    await driver.settled();
   }
 
   function fail(error: unknown): void {

@@ -124,6 +124,7 @@ test('under TERM=dumb all is plain lines, and only a line typed after a question
   expect(project.git('tag')).toBe('one\n');
   expect(project.events().flatMap(({ type, text }) => (type === 'user.message' ? text : []))).toEqual(['tag', 'yes']);
   expect(terminal.raw).not.toContain('\x1b');
+  expect(terminal.text()).toMatch(/\n>\nTo go on/);
 });
 
 test('under TERM=dumb a line typed during a turn steers it, and the prompt comes once', async () => {
