@@ -9,6 +9,9 @@ export type FilePatch =
   | { kind: 'delete'; path: string }
   | { kind: 'update'; path: string; moveTo?: string; hunks: Hunk[] };
 
+// Each costs a pass over its file.
+const MOST_HUNKS = 1000;
+const MOST_ANCHORS = 8;
 const HEADER = /^\*\*\* *(Add|Delete|Update) File:(.*)$/i;
 const FORMAT =
   'The format is:\n*** Begin Patch\n*** Update File: path\n@@\n context\n-old\n+new\n' +
@@ -34,12 +37,15 @@ export function parsePatch(input: string): FilePatch[] {
     throw malformed('the patch does not end with "*** End Patch"');
   }
 
-  return sections.map(({ kind, path, body }) => {
+  const patches = sections.map(({ kind, path, body }): FilePatch => {
     if (!path) throw malformed('a "File:" line has no path');
     while (body.at(-1) === '') body.pop();
     if (kind === 'delete') return { kind, path };
     return kind === 'add' ? { kind, path, content: addedContent(path, body) } : parseUpdate(path, body);
   });
+  const hunks = patches.flatMap((patch) => (patch.kind === 'update' ? patch.hunks : []));
+  if (hunks.length > MOST_HUNKS) throw new UserError('patch', 'Nothing was changed: send at most 1,000 hunks at once.');
+  return patches;
 }
 
 function addedContent(path: string, body: string[]): string {
@@ -65,7 +71,9 @@ function parseUpdate(path: string, body: string[]): FilePatch {
         .replace(/^@@( -[\d,]+ \+[\d,]+ @@)?/, '')
         .replace(/@@$/, '')
         .trim();
-      if (anchor) hunk.anchors.push(anchor);
+      if (anchor && hunk.anchors.push(anchor) > MOST_ANCHORS) {
+        throw malformed(`in ${path}, a hunk has more than ${MOST_ANCHORS} "@@" lines`);
+      }
     } else if (/^\*\*\* *End of File/i.test(line)) hunk.atEnd = true;
     else if (' +-'.includes(sign)) {
       if (sign !== '+') hunk.before.push(text);

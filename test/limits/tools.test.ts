@@ -109,12 +109,14 @@ describe('files', () => {
     png.writeUInt32BE(crc32(png.subarray(12, 29)), 29);
     return png;
   }
+  const hunks = (count) => many(count, (n) => `@@\n-${2 * n}\n+x`);
   const source = (bytes) => `function f() {\n  return '${'x'.repeat(980)}';\n}\n`.repeat(bytes / 1010);
 
-  test('on each side of the limits of pixels, places, lines, outlines, syntax checks and diffs', async () => {
+  test('on each side of the limits of pixels, places, lines, hunks, outlines, syntax checks and diffs', async () => {
     const project = await cappedProject({
       'wide.png': pngOfWidth(8000),
       'wider.png': pngOfWidth(8001),
+      numbers: many(2000, (n) => `${n}\n`).join(''),
       places: 'a'.repeat(100_000),
       blank: `top${'\n'.repeat(5_000_000)}`,
       'checked.js': `top();\n${source(0.9 * MB)}`,
@@ -134,6 +136,9 @@ describe('files', () => {
       [edit('places', 'a', 'bb', { replace_all: true }), 'Replaced 100000 places'],
       [edit('places', 'b', 'c', { replace_all: true }), 'over 100,000 places'],
       [patch('*** Update File: blank', '-top', '+TOP'), '5 million lines'],
+      [patch('*** Update File: long', ...hunks(1001)), 'at most 1,000 hunks'],
+      [patch('*** Update File: numbers', ...hunks(1000)), '+1000 -1000'],
+      [patch('*** Update File: numbers', ...many(9, () => '@@ x'), '+y'), 'more than 8 "@@" lines'],
     ]);
     expect([outlined, paged].map(({ text }) => text.includes('[Outline'))).toEqual([true, false]);
     expect([checked, unchecked].map(({ text }) => /syntax/i.test(text))).toEqual([true, false]);
