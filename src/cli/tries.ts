@@ -13,8 +13,6 @@ import { runHeadless } from './headless.ts';
 import { attemptAll, type Job, type Try } from './tries/attempts.ts';
 import { triesTable } from './tries/table.ts';
 
-export { planTries } from '../command/tries-plan.ts';
-
 const HOPEFUL: Outcome[] = ['done', 'needs-approval', 'check-failed'];
 const KEPT = style.dim('Each try stays a conversation, to resume, merge or delete.');
 

@@ -11,8 +11,8 @@ const KEPT = 1000;
 const LONGEST_ENTRY = 10_000;
 /** Keys that were typed or pasted, which devstation knows only by their shape. */
 const KEY_SHAPES = /\b(sk-|gsk_|xai-|hf_|gh[pousr]_|github_pat_|glpat-|npm_|xox[abps]-|AIza|AKIA)[\w-]{16,}/g;
-/** These commands take variables and headers, whose values can be secrets of any shape. */
-const SETS_VALUES = /^\s*\/(env|mcp)\s.*(=|:\s|--header|\s-H)/is;
+/** These commands take variables, headers and arguments, which can be secrets of any shape. */
+const SETS_VALUES = /^\s*\/(env|mcp)\b.*(=|\s(create|update|add)\s)/is;
 
 const historyFile = (): string => join(personalFolder(), 'history.jsonl');
 const record = (entry: string): string => `${JSON.stringify(entry)}\n`;

@@ -73,6 +73,7 @@ test('history lasts between runs, for its owner only and without keys', async ()
   const { project, terminal } = await openSession();
   terminal.send(`use ${API_KEY} and ghp_${'a1'.repeat(18)}`);
   terminal.send('/env list --secret TOKEN=hunter2');
+  terminal.send('/mcp add db -- true --password hunter2');
   terminal.send('/exit');
   await terminal.done;
   const file = join(project.home, '.devstation/history.jsonl');
