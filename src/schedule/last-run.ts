@@ -1,6 +1,7 @@
 // A schedule's latest run. Its outcome and cost are read from the journal, so they stay true after an `answer`.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../host/attempt.ts';
 import { writeJsonFile } from '../host/json-file.ts';
 import { lockHolder } from '../host/lock.ts';
 import { findWorkspace } from '../host/paths.ts';
@@ -28,12 +29,8 @@ export function recordRun(name: string, record: RunRecord): void {
 }
 
 export function readRecord(name: string): RunRecord | undefined {
-  try {
-    const record = JSON.parse(readFileSync(pathOf(name), 'utf8')) as RunRecord;
-    return Array.isArray(record.ids) ? record : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = attempt(() => JSON.parse(readFileSync(pathOf(name), 'utf8')) as RunRecord);
+  return Array.isArray(record?.ids) ? record : undefined;
 }
 
 export function conversationsOf({ folder, ids }: RunRecord): Conversation[] {

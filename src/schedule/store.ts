@@ -1,13 +1,15 @@
 // Schedules live in the personal folder, one folder each. A project could come with a clone, so it supplies none.
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Flags } from '../command/command.ts';
 import { UserError } from '../host/errors.ts';
 import { writeJsonFile } from '../host/json-file.ts';
+import { smallFile } from '../host/lenient-read.ts';
 import { withLock } from '../host/lock.ts';
+import { parseRecord } from '../workspace/records.ts';
 import { quietPath, type Span, schedulesFolder } from './quiet.ts';
-import { nextTime, type Timing } from './timing.ts';
+import { nextTime, type Timing, TimingSchema } from './timing.ts';
 
 export type Schedule = {
   name: string;
@@ -27,10 +29,10 @@ const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u;
 /** A clock that goes back further was wrong before. Less than this must not repeat a run. */
 const CORRECTION_MS = 3 * 3_600_000;
 
-const shape = v.object({
+const ScheduleSchema = v.object({
   goal: v.string(),
   folder: v.string(),
-  timing: v.object({ kind: v.picklist(['cron', 'weekly', 'interval']), timezone: v.string() }),
+  timing: TimingSchema,
   flags: v.record(v.string(), v.union([v.string(), v.boolean()])),
   environment: v.record(v.string(), v.string()),
   paused: v.boolean(),
@@ -60,14 +62,10 @@ export function storedName(typed: string | undefined): string {
 }
 
 export function readSchedule(name: string): Schedule {
-  try {
-    const stored = JSON.parse(readFileSync(pathOf(name), 'utf8')) as Schedule;
-    v.assert(shape, stored as unknown);
-    return { ...stored, name };
-  } catch {
-    const fix = `Run \`devstation schedule remove ${name}\` and add it again`;
-    throw new UserError('damaged', `${pathOf(name)} cannot be read as a schedule. ${fix}.`);
-  }
+  const stored = parseRecord(ScheduleSchema, smallFile(pathOf(name)));
+  if (stored) return { ...stored, name };
+  const fix = `Run \`devstation schedule remove ${name}\` and add it again`;
+  throw new UserError('damaged', `${pathOf(name)} cannot be read as a schedule. ${fix}.`);
 }
 
 /** One that cannot be read hides no other. */

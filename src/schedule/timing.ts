@@ -1,14 +1,23 @@
 // When a schedule runs. Loading this costs croner and Intl, so a tick with nothing due never does.
 import { Cron } from 'croner';
+import * as v from 'valibot';
 import type { Flags } from '../command/command.ts';
 import { UserError } from '../host/errors.ts';
 import { readDate, readDays, readTime } from './words.ts';
 
-export type Timing = { timezone: string } & (
-  | { kind: 'cron'; cron: string }
-  | { kind: 'weekly'; at: string; days: string }
-  | { kind: 'interval'; at: string; everyDays: number; startDate: string }
+const text = v.string();
+const timezone = v.pipe(
+  text,
+  v.transform((typed) => readZone(typed)),
 );
+
+export const TimingSchema = v.variant('kind', [
+  v.object({ kind: v.literal('cron'), timezone, cron: text }),
+  v.object({ kind: v.literal('weekly'), timezone, at: text, days: text }),
+  v.object({ kind: v.literal('interval'), timezone, at: text, everyDays: v.number(), startDate: text }),
+]);
+
+export type Timing = v.InferOutput<typeof TimingSchema>;
 
 const DAY_MS = 86_400_000;
 const LONGEST_INTERVAL = 3660;

@@ -5,7 +5,7 @@ import { UserError } from '../host/errors.ts';
 const text = v.pipe(v.string(), v.trim(), v.nonEmpty());
 const scalar = v.pipe(v.union([v.string(), v.number(), v.boolean()]), v.transform(String));
 const pairs = v.optional(v.record(v.string(), scalar), {});
-const seconds = v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(86_400)));
+const seconds = v.optional(v.pipe(scalar, v.transform(Number), v.number(), v.gtValue(0), v.maxValue(86_400)));
 const common = { startupTimeoutSeconds: seconds, toolTimeoutSeconds: seconds };
 
 const local = v.object({
@@ -36,8 +36,10 @@ export type Definition = LocalServer | RemoteServer;
 
 const VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^}]{0,2000}))?\}/g;
 
-export function parseDefinition(entry: unknown): Definition {
-  if (typeof entry !== 'object' || !entry || !('url' in entry || 'command' in entry)) {
+export function parseDefinition(written: unknown): Definition {
+  // Tools in Python and Go write a field that is not set as null.
+  const entry = Object.fromEntries(Object.entries(written ?? {}).filter(([, value]) => value !== null));
+  if (!('url' in entry || 'command' in entry)) {
     throw new UserError('mcp', 'its entry needs a "command" or a "url"');
   }
   const { success, output, issues } = v.safeParse('command' in entry ? local : remote, entry);

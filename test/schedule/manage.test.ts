@@ -62,6 +62,17 @@ test('what would stop every run is refused by add', async () => {
   expect(existsSync(project.tablePath)).toBe(false);
 });
 
+test('a stored schedule may have a BOM, and one with an unknown zone is named and hides no other', async () => {
+  const project = await scheduleProject();
+  await project.add(['--at', '9am', '--timezone', 'UTC']);
+  const text = JSON.stringify(project.stored());
+  project.write(`${project.folder()}/schedule.json`, `\ufeff${text}`);
+  project.write(`${project.folder('odd')}/schedule.json`, text.replace('UTC', 'Berlin'));
+  const { code, stdout, stderr } = await project.schedule(['list', '--output', 'human']);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/job +daily/)]);
+  expect(stdout + stderr).toContain('odd/schedule.json cannot be read');
+});
+
 test('update merges, and a schedule whose folder has gone says so and can move', async () => {
   const project = await scheduleProject();
   const added = await project.add(['--at', '9am', '--days', 'Mon', '-y', '--check', 'true']);
