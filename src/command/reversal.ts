@@ -49,10 +49,7 @@ export async function carryOut(context: CommandContext, writer: Writer, reversal
     copies = reversal.apply(plan, () => tellModel(writer, reversal, outcome, movesHistory));
   } catch (error) {
     const { code, message } = describeError(error);
-    throw new UserError(
-      code,
-      `${message} Run ${direction} again to finish, or ${direction === 'undo' ? 'redo' : 'undo'} to go back.`,
-    );
+    throw new UserError(code, `${message} Nothing is lost: run ${direction} again to finish.`);
   }
   // The session shows a rewind by itself.
   const history =

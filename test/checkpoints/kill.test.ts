@@ -66,6 +66,7 @@ test.each(['kill', 'full'])(
       const second = random(3) ? first : OTHER[first];
       // The mishap may have come before the first file changed, or after the last.
       const { error } = await project.cli([second, '-y']);
+      if (code === 1 && second === first) expect(error, 'a failure leaves something to finish').toBeUndefined();
       const story = `round ${round}: ${first} (${mishap}), then ${second}`;
       expect(error?.code ?? 'nothing-to', story).toMatch(/^nothing-to/);
       expect(contentsOf(project.root), story).toEqual(sides[second]);

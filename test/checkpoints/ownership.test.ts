@@ -24,6 +24,11 @@ const TEST_RUN = `const fs = require('fs');
     if (fs.existsSync('stop')) process.exit();
   }, 10);`;
 
+// What every user but root meets.
+const HIDE_COUNTERS = `const fs = require('fs'), { readFileSync } = fs;
+  const isHidden = (path) => /^.proc.*io$/.test(path) && readFileSync(path.replace(/io$/, 'comm')).includes('supervisor');
+  fs.readFileSync = (path, ...rest) => readFileSync(isHidden(path) ? '/' : path, ...rest);`;
+
 test.runIf(process.platform === 'linux').each([
   ['copied', {}],
   ['borrowed', MANY_FILES],
@@ -31,6 +36,8 @@ test.runIf(process.platform === 'linux').each([
   const long = numbered(300);
   const theirs = { 'log.txt': long, 'snapshot.txt': long, 'old.txt': long };
   const project = await createProject({ files: { ...many, ...theirs, 'run.cjs': TEST_RUN, a: long, b: long } });
+  project.write('hide.cjs', HIDE_COUNTERS);
+  project.env.NODE_OPTIONS = `--require ${project.path('hide.cjs')}`;
   const working = turn(project, [{ shell: 'node run.cjs' }]);
   await expect.poll(() => logOf(project)).toContain('"started"');
   await passes(400);

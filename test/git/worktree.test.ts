@@ -42,6 +42,8 @@ test("the main checkout's copy of a file is outside the workspace", async () => 
   // Where no sandbox can start, the command asks already.
   if (json.approval.tool === 'write') expect(json.approval.reason).toContain('outside the workspace');
   expect(project.results()[0].text).toContain(`devstation/${json.id}`);
+  const reading = await project.run([read(project.path('a.txt'))], '--worktree');
+  expect(reading.json.approval.reason).toContain('outside the workspace');
 });
 
 test("the project's set-up waits for trust, then copies ignored files and runs once", async () => {
@@ -110,7 +112,14 @@ test('delete keeps unmerged work unless that loss is confirmed', async () => {
     code: 'unmerged',
     error: expect.stringContaining('notes.log'),
   });
-  commit(tree, { 'a.txt': 'x\n' });
+  tree.write('a.txt', 'x\n');
+  expect((await project.cli(['delete', '-y'])).error.error).toContain('a.txt');
+  tree.git('commit', '-qam', 'Change');
+  const declined = openTerminal(project, ['delete']);
+  await declined.answer('lose that work', 'n');
+  await declined.done;
+  expect([tree.read('a.txt'), tree.read('notes.log')]).toEqual(['x\n', 'ignored, but written by the agent']);
+
   const terminal = openTerminal(project, ['delete']);
   await terminal.shows('You would lose 1 unmerged commit and uncommitted changes in notes.log');
   await terminal.answer('lose that work', 'y');

@@ -89,7 +89,7 @@ test('a skill runs from the command line with its arguments and the output of it
   const project = await createProject({
     files: { '.claude/commands/fix.md': body, '.claude/commands/lore.md': skill('user-invocable: false') },
   });
-  const task = '$& $0 !`touch injected`; touch injected';
+  const task = '$& $$ $0 !`touch injected`; touch injected';
   for (const args of [
     ['skill', 'fix', task],
     ['run', `/fix ${task}`],

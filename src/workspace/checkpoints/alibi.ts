@@ -18,7 +18,16 @@ function statusOf(pid: string): string[] {
   return text.slice(text.lastIndexOf(')') + 2).split(' ');
 }
 
-/** Reads the counters of all that this process has started. Undefined where one cannot be read, or has just ended. */
+/** The sandbox's own shell hides its counters. This text stays the same only while such a process sleeps. */
+function sleepOf(pid: string): string {
+  const status = readFileSync(`/proc/${pid}/status`, 'latin1');
+  // The sandbox's first process wakes by itself, and only starts the others.
+  if (/^NSpid:.*\t1$/m.test(status)) return '';
+  const switches = /^State:\sS.*^Threads:\s1$.*^(voluntary_ctxt_switches.*)/ms.exec(status)?.[1];
+  return switches ?? String(Date.now());
+}
+
+/** Reads the counters of all that this process has started. Undefined when one of them has just ended. */
 export function createMeter(): () => Reading | undefined {
   const self = String(process.pid);
   let parents = new Map<string, string | undefined>();
@@ -33,8 +42,9 @@ export function createMeter(): () => Reading | undefined {
       known && pids.has(known) ? known : attempt(() => statusOf(pid)[FIELD.parent]);
     parents = new Map([...pids].map((pid) => [pid, parentOf(pid)]));
     for (const pid of [...pids].filter(isOurs)) {
-      reading.written += Number(/^wchar: (\d+)/m.exec(readFileSync(`/proc/${pid}/io`, 'latin1'))?.[1]);
-      reading.cast += `${pid}:${statusOf(pid)[FIELD.faultsOfEndedChildren]} `;
+      const counters = attempt(() => readFileSync(`/proc/${pid}/io`, 'latin1'));
+      reading.written += counters ? Number(/^wchar: (\d+)/m.exec(counters)?.[1]) : 0;
+      reading.cast += `${pid}:${statusOf(pid)[FIELD.faultsOfEndedChildren]}:${counters ? '' : sleepOf(pid)} `;
     }
     return reading;
   }

@@ -1,4 +1,5 @@
 // Undo and redo are one operation: take some changes back, around whatever has happened to the files since.
+import { attempt } from '../../host/attempt.ts';
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
 import { applySteps } from './apply.ts';
@@ -111,7 +112,8 @@ function reversal(workspace: Workspace, id: string, direction: Reversal['directi
       applySteps(workspace, store, plan.steps);
       announce();
       writeUndos(workspace, id, direction === 'undo' ? [...earlier, { ...record, isUnfinished: false }] : earlier);
-      accountFor(workspace, store.addedBytes());
+      // A failure now must not have the user run it again, which would take back one turn more.
+      attempt(() => accountFor(workspace, store.addedBytes()));
       return direction === 'undo' ? record.copies : undefined;
     },
   };
