@@ -57,7 +57,7 @@ export async function carryOut(context: CommandContext, writer: Writer, reversal
   const headline = `${style.green('✔')} ${done} ${turnsInWords(turns)}: ${plural(outcome.files.length, 'file')} changed.${history}`;
   const { warning } = plan;
   const kept =
-    copies && style.dim(`If you saved one of them while a command ran, your copy is in ${inertLine(copies)}`);
+    copies && style.dim(`In case you saved one of them while a command ran, there are copies in\n${inertLine(copies)}`);
   return {
     data: { turns, ...outcome, copies, warning, [direction === 'undo' ? 'rewound' : 'restored']: movesHistory },
     text: () =>

@@ -80,7 +80,7 @@ test("a save that passes for a command's can be had back after later turns, and 
   await turn(project, [{ shell: 'echo later > src/a.txt' }], { again: true });
   expect((await project.cli(['redo', '-y'])).error.code).toBe('conflict');
   rmSync(project.path('.devstation'), { recursive: true });
-  const [, copies] = /your copy is in (.*)/.exec(stdout);
+  const [, copies] = /there are copies in\n(.*)/.exec(stdout);
   expect(readFileSync(join(copies, 'src/a.txt'), 'utf8')).toBe('mine\n');
 });
 

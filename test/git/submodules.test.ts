@@ -1,5 +1,6 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { scratchFolder } from '../support/project.mjs';
 import { commit, converse, repository, worktreeOf } from './support.mjs';
 
 const LOCAL = ['-c', 'protocol.file.allow=always', 'submodule', '-q'];
@@ -61,4 +62,15 @@ test("a submodule follows the base, and one that cannot never takes the base's m
   expect((await advance('third\n')).code).toBe(0);
   expect((await project.cli(['merge', '-y', '-m', 'Edit'])).json.change.files).toBe(1);
   expect([project.git('status', '--short'), tree.read('lib/a.txt')]).toEqual(['', 'work\n']);
+});
+
+test("nothing is filled through a link that took a submodule's place", async () => {
+  const [project, outside] = [await withSubmodules(), scratchFolder()];
+  const tree = await converse(project);
+  rmSync(tree.path('lib'), { recursive: true });
+  symlinkSync(outside, tree.path('lib'));
+  rmSync(project.path(`.git/worktrees/${tree.id}/modules`), { recursive: true });
+  commit(project, { 'b.txt': 'newer\n' });
+  expect((await project.cli(['rebase', '-y'])).code).toBe(0);
+  expect(readdirSync(outside)).toEqual([]);
 });

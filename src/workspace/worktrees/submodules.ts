@@ -1,7 +1,9 @@
 // A worktree's submodules borrow the objects of the checkout's own, so filling them takes no network and little room.
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { askGit, commitOf, GitFailure, git, gitList, gitText } from '../../host/git.ts';
+import { entriesOf } from '../../host/lenient-read.ts';
+import { realPath } from '../../host/real-path.ts';
 import { gitFolderOf } from '../git-folder.ts';
 import type { Worktree } from './place.ts';
 import { requireTrustedGit } from './programs.ts';
@@ -23,7 +25,7 @@ export async function submodulesOf({ path, repository }: Pair): Promise<Submodul
 /** Where git would keep it: out of the sandbox's reach, and removed with the worktree. */
 const gitFolderFor = (parent: Pair, { name }: Submodule): string => join(gitFolderOf(parent.path), 'modules', name);
 
-const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+const isEmptyFolder = (path: string): boolean => entriesOf(path).length === 0;
 
 async function checkOut({ path, commit }: Submodule): Promise<void> {
   await git(path, ['checkout', '-q', '--no-recurse-submodules', '--no-overwrite-ignore', '--detach', commit]);
@@ -47,7 +49,7 @@ async function clone(parent: Pair, submodule: Submodule): Promise<void> {
 /** Whether it holds files or commits that exist nowhere else. One that we did not fill is not looked into. */
 export async function holdsWork(parent: Pair, submodule: Submodule): Promise<boolean> {
   const { path } = submodule;
-  if (namesIn(path).length === 0) return false;
+  if (isEmptyFolder(path)) return false;
   if (gitFolderOf(path) !== gitFolderFor(parent, submodule) || !(await commitOf(path, START))) return true;
   await requireTrustedGit(path);
   if (await gitText(path, ['rev-list', '-1', '--all', '--not', '--remotes', '--tags'])) return true;
@@ -65,7 +67,9 @@ export async function updateSubmodules(parent: Pair): Promise<string[]> {
   const lacking: string[] = [];
   for (const submodule of await submodulesOf(parent)) {
     const { name, path } = submodule;
-    const isEmpty = namesIn(path).length === 0;
+    // A command may have put a link there, and git runs outside the sandbox.
+    if (realPath('/', path) !== path) continue;
+    const isEmpty = isEmptyFolder(path);
     if (!isEmpty && (await holdsWork(parent, submodule))) continue;
     try {
       await (isEmpty ? clone(parent, submodule) : checkOut(submodule));
