@@ -1,5 +1,5 @@
 // The user saves files while the agent works.
-import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scriptedAgent } from '../acp/support.mjs';
@@ -82,6 +82,20 @@ test("a save that passes for a command's can be had back after later turns, and 
   rmSync(project.path('.devstation'), { recursive: true });
   const [, copies] = /there are copies in\n(.*)/.exec(stdout);
   expect(readFileSync(join(copies, 'src/a.txt'), 'utf8')).toBe('mine\n');
+});
+
+test('those copies are kept for 30 days', async () => {
+  const project = await createProject({ files: { a: 'old' } });
+  const [young, old] = [29, 31].map((days) => {
+    const folder = join(project.home, '.devstation/undone', `${days}`);
+    const then = new Date(Date.now() - days * 86_400_000);
+    project.write(join(folder, 'a'), 'mine');
+    utimesSync(folder, then, then);
+    return folder;
+  });
+  await turn(project, [{ shell: 'echo new > a' }]);
+  await succeeds(project, 'undo', '-y');
+  expect([existsSync(young), existsSync(old)]).toEqual([true, false]);
 });
 
 test("what changes outside another agent's reported calls is the user's", async () => {

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { checkpointing } from '../../src/agent/checkpointing.ts';
+import { checkpointing } from '../../src/agent/extensions/checkpointing.ts';
 import { findWorkspace } from '../../src/host/paths.ts';
 import { createJournal } from '../../src/journal/writer.ts';
 import { prepareRedo, prepareUndo } from '../../src/workspace/checkpoints/reversal.ts';
