@@ -10,8 +10,6 @@ export default defineConfig(({ mode }) => ({
     // Most tests wait on child processes, so more workers than cores still helps.
     maxWorkers: 3,
     testTimeout: mode === 'install' ? 600_000 : 60_000,
-    // Keys sent to a pseudo-terminal can lose a race on a busy runner. A test that fails twice still fails.
-    retry: process.env.CI ? 1 : 0,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 25 } },
   },
