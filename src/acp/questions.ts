@@ -11,7 +11,7 @@ import { revealed } from '../terminal/inert.ts';
 import type { Questions } from '../terminal/questions.ts';
 import { diffsOf, textContent } from './calls.ts';
 
-export type Editor = { client: AgentContext; sessionId: string };
+type Editor = { client: AgentContext; sessionId: string };
 
 /** Undefined when the user backs out, the editor fails or the signal aborts. An editor need not answer after that. */
 function ask(

@@ -1,6 +1,5 @@
 // Builds the parts that last as long as a conversation is open. Each slow one starts on first use.
 
-import { join } from 'node:path';
 import type { Shell } from '../host/shell.ts';
 import type { LiveEvent, UserInput } from '../journal/events.ts';
 import { carriedFrom } from '../journal/fold-turn.ts';
@@ -8,13 +7,13 @@ import type { Effect, Verdict } from '../policy/effects.ts';
 import type { Model } from '../providers/model.ts';
 import { findBuiltInTool } from '../tools/toolbox.ts';
 import { type Budget, createBudget } from './budget.ts';
-import { checkpointing } from './checkpointing.ts';
+import { createConfinement } from './confinement.ts';
 import type { JoinedEnvironment } from './environment.ts';
-import type { Extension } from './extension.ts';
-import { fileSecrets } from './file-secrets.ts';
+import { checkpointing } from './extensions/checkpointing.ts';
+import { fileSecrets } from './extensions/file-secrets.ts';
+import { hooks } from './extensions/hooks.ts';
+import { localInstructions } from './extensions/local-instructions.ts';
 import { type Approver, createGate } from './gate.ts';
-import { hooks } from './hooks.ts';
-import { localInstructions } from './knowledge.ts';
 import { createMcp } from './mcp.ts';
 import type { Runtime } from './runtime.ts';
 
@@ -29,67 +28,21 @@ type Parts = Pick<Runtime, 'shell' | 'mcp' | 'budget' | 'steering' | 'extensions
 
 export function assemble(base: Base, approver: Approver | undefined, sharedBudget?: Budget): Parts {
   const { workspace, settings, conversation, record } = base;
-  let started: Promise<Shell> | undefined;
   let environment: JoinedEnvironment | undefined;
-  let saidUnsandboxed = false;
   const grants: string[] = [];
-  const mcp = createMcp(base);
   const turnGrants: string[] = [];
+  const mcp = createMcp(base);
   const secrets = fileSecrets(workspace);
-
-  function startShell(): Promise<Shell> {
-    started ??= import('./guarded-shell.ts').then(({ guardedShell }) =>
-      guardedShell(workspace, conversation.id, settings.sandbox, environment, (text) =>
-        record({ type: 'notice', text }),
-      ),
-    );
-    return started;
-  }
-
-  const shell = (): Promise<Shell> => secrets.refresh().then(startShell);
-
-  async function isSandboxed(): Promise<boolean> {
-    const sandbox = await (await startShell()).sandbox(conversation.mode);
-    if (!sandbox.active && settings.sandbox && !saidUnsandboxed) {
-      saidUnsandboxed = true;
-      const text = `No sandbox: ${sandbox.reason} Outside auto mode, only read-only commands run unasked. ${sandbox.fix}`;
-      record({ type: 'notice', text });
-    }
-    return sandbox.active;
-  }
-
-  async function judge(effects: Effect[], grants: string[], unconfined = false): Promise<Verdict> {
-    const runsCommand = !unconfined && effects.some(({ kind }) => kind === 'command');
-    const { judgeHere } = await import('./judging.ts');
-    const judgeIf = (sandboxed: boolean): Promise<Verdict> =>
-      judgeHere(effects, {
-        workspace,
-        settings,
-        mode: conversation.mode,
-        sandboxed,
-        savedHome: environment?.home,
-        grants: [...grants, ...turnGrants],
-        // Long output is saved there, which in a worktree lies outside the workspace.
-        readable: [join(workspace.state, 'sessions', conversation.id, 'output')],
-      });
-    // The policy works while the sandbox starts, which it nearly always does.
-    const expected = runsCommand && settings.sandbox;
-    const [verdict, actual] = await Promise.all([judgeIf(expected), runsCommand && isSandboxed()]);
-    return actual === expected ? verdict : judgeIf(actual);
-  }
+  const confinement = createConfinement(base, () => environment);
+  const shell = (): Promise<Shell> => secrets.refresh().then(confinement.shell);
+  const judge = (effects: Effect[], unconfined?: boolean): Promise<Verdict> =>
+    confinement.judge(effects, [...grants, ...turnGrants], unconfined);
 
   function emit(event: LiveEvent): void {
-    // The sandbox starts while the model is still writing the command. The gate reports any failure.
-    if (event.type === 'call.started' && event.tool === 'shell' && !started) isSandboxed().catch(() => {});
+    // The sandbox starts while the model is still writing the command.
+    if (event.type === 'call.started' && event.tool === 'shell') confinement.warmUp();
     base.emit(event);
   }
-
-  const approvedWrites: Extension = {
-    async beforeTool({ prepared: { effects } }) {
-      const paths = effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []));
-      if (paths.length > 0) (await started)?.expectWrites(paths);
-    },
-  };
 
   const shared = {
     ...base,
@@ -104,9 +57,9 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
     extensions: [
       secrets,
       hooks({ ...base, shell }),
-      approvedWrites,
+      confinement.extension,
       localInstructions(base),
-      checkpointing({ ...base, shell: startShell }),
+      checkpointing({ ...base, shell: confinement.shell }),
     ],
     findTool: async (name: string) => findBuiltInTool(name) ?? mcp.findTool(name),
   };
@@ -128,7 +81,6 @@ export function assemble(base: Base, approver: Approver | undefined, sharedBudge
       };
       return runtime;
     },
-    close: async () =>
-      void (await Promise.all([mcp.close(), started?.then((each) => each.close())]).finally(environment?.close)),
+    close: async () => void (await Promise.all([mcp.close(), confinement.close()]).finally(environment?.close)),
   };
 }

@@ -5,7 +5,7 @@ import { describeError, UserError } from '../host/errors.ts';
 import { removeDraftsIn, savedCopiesNote } from '../host/replace-file.ts';
 import type { ToolResult } from '../journal/events.ts';
 import type { ToolCall } from '../journal/messages.ts';
-import type { Effect } from '../policy/effects.ts';
+import { type Effect, writtenPaths } from '../policy/effects.ts';
 import type { PreparedCall, Tool } from '../tools/tool.ts';
 import { argumentsOf, roughSubject } from './arguments.ts';
 import type { AllowedCall } from './extension.ts';
@@ -50,7 +50,7 @@ async function admit(
 
 async function execute(runtime: Runtime, allowed: Admitted, signal: AbortSignal): Promise<Finished> {
   const { call, prepared, verdict } = allowed;
-  const paths = prepared.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []));
+  const paths = writtenPaths(prepared.effects);
   const writes = paths.length > 0 ? paths : undefined;
   runtime.record({ type: 'tool.started', callId: call.id, tool: call.name, subject: prepared.subject, writes });
   let ending: TurnEnd | undefined;

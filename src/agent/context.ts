@@ -1,5 +1,5 @@
 import { builtInTools } from '../tools/toolbox.ts';
-import { knowledgeSections } from './knowledge.ts';
+import { knowledgeSections } from './knowledge/sections.ts';
 import { systemText } from './prompt.ts';
 import type { Runtime } from './runtime.ts';
 

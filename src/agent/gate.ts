@@ -22,8 +22,8 @@ export type Passage = {
 export type Gate = (passage: Passage, signal: AbortSignal) => Promise<Verdict>;
 
 type GateOptions = {
-  /** Judges in the mode of the moment, with these allow rules added. */
-  judge(effects: Effect[], grants: string[], unconfined?: boolean): Promise<Verdict>;
+  /** Judges in the mode and with the grants of the moment. */
+  judge(effects: Effect[], unconfined?: boolean): Promise<Verdict>;
   /** Added to by `always`. They last as long as the process and are never read from a journal, which could come from anyone. */
   grants: string[];
   record(event: EventBody): void;
@@ -61,7 +61,7 @@ export function createGate({ judge, grants, record, approver }: GateOptions): Ga
 
   async function ask({ effects, neverAsk, unconfined, ...call }: Passage, signal: AbortSignal): Promise<Verdict> {
     // While this waited its turn, an answer or a change of mode may have settled it.
-    const verdict = await judge(effects, grants, unconfined);
+    const verdict = await judge(effects, unconfined);
     if (verdict.decision !== 'ask') return verdict;
     if (neverAsk) throw new UserError('refused', `Refused: this needs the user's approval (${verdict.reason}).`);
     const critical = verdict.risk === 'critical';
@@ -73,7 +73,7 @@ export function createGate({ judge, grants, record, approver }: GateOptions): Ga
   }
 
   return async (passage, signal) => {
-    let verdict = await judge(passage.effects, grants, passage.unconfined);
+    let verdict = await judge(passage.effects, passage.unconfined);
     if (verdict.decision === 'ask') {
       const question = lastQuestion.then(() => ask(passage, signal));
       lastQuestion = question.catch(() => undefined);

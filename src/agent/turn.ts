@@ -64,7 +64,7 @@ export async function runTurn(
   try {
     await setContext(runtime, signal);
     if (input?.text.startsWith('/') || runtime.conversation.approval?.callId.startsWith('skill-'))
-      await (await import('./knowledge-skill.ts')).applySkill(runtime, input?.text, signal);
+      await (await import('./knowledge/skill.ts')).applySkill(runtime, input?.text, signal);
     if (!isFinishing) await workAndCheck(runtime, signal);
     while (finish && (isFinishing || needsCheck(runtime))) {
       const text = await finish(runtime, signal);

@@ -12,7 +12,7 @@ import type { Runtime } from './runtime.ts';
 
 type Host = Pick<Runtime, 'settings' | 'record' | 'shell'> & { emit(event: AgentEvent): void };
 
-export type Stay = {
+type Stay = {
   workspace: Workspace;
   /** Before the first turn or command, and again after the folder was made anew. */
   setUp(host: Host, signal: AbortSignal): Promise<void>;

@@ -5,7 +5,7 @@ import { declined, savedAt } from '../agent/gate.ts';
 import type { ApprovalAnswer } from '../journal/events.ts';
 import { type AnswerMessage, isSameQuestion } from './message.ts';
 
-export type Approvals = {
+type Approvals = {
   /** Undefined when nobody could answer. */
   approver: Approver | undefined;
   /** Closes the open question with this answer. False when none is open. */

@@ -13,7 +13,7 @@ import { table } from '../terminal/table.ts';
 import { inRounds } from './rounds.ts';
 
 /** `doing` is the command under approval, the running call, or the checklist's current item. */
-export type Row = Summary & { doing?: string; approval?: ApprovalRequest };
+type Row = Summary & { doing?: string; approval?: ApprovalRequest };
 
 const NEED: Record<ConversationState, number> = { 'needs-approval': 0, crashed: 1, paused: 2, running: 4, idle: 5 };
 const USUAL_ROWS = 20;

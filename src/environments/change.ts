@@ -8,7 +8,7 @@ import { isTooShortToMask, looksHarmless, SHORTEST_MASKED } from './secrecy.ts';
 import type { Change } from './store.ts';
 import type { Values } from './vault.ts';
 
-export type Request = {
+type Request = {
   flags: Record<string, string | boolean | undefined>;
   cwd: string;
   piped: string;

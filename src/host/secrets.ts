@@ -32,6 +32,12 @@ export function maskInOutput(finder: Finder | undefined): void {
 /** For what a tool or a command gives back. */
 export const maskOutput = (text: string): string => ofFiles?.mask(maskSecrets(text)) ?? maskSecrets(text);
 
+const KEY_SHAPES =
+  /\b(?:(?:sk-|[sr]k_live_|gsk_|xai-|gh[pousr]_|github_pat_|glpat-|xox[abps]-|npm_|hf_|AIza)(?=[\w-]*[A-Z\d])[\w-]{16,}|AKIA[A-Z\d]{16})|(?<=:\/\/[^\s:/@]+:)[^\s/@]+(?=@)/g;
+
+/** Also masks what only looks like a key or a URL's password. For typed text that is kept beyond its conversation. */
+export const maskLikelyKeys = (text: string): string => maskSecrets(text).replace(KEY_SHAPES, SECRET_MASK);
+
 /** For names and paths that must go on working, which can hold a short password such as "postgres" by chance. */
 export const maskLongSecrets = (text: string): string => mask(text, SHORTEST_SECRET);
 

@@ -6,7 +6,7 @@ import { lockHolder } from '../host/lock.ts';
 import type { JournalEvent } from './events.ts';
 import { readEvents } from './read.ts';
 
-export type Following = {
+type Following = {
   path: string;
   /** Where reading goes on, in bytes. */
   offset: number;

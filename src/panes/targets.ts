@@ -7,7 +7,7 @@ import { PATIENCE_SECONDS } from './call.ts';
 import type { Multiplexer, Pane } from './multiplexer.ts';
 import { type Presence, presences } from './presence.ts';
 
-export type Target = Pane & { isOwn: boolean; presence?: Presence };
+type Target = Pane & { isOwn: boolean; presence?: Presence };
 
 const MOST_BYTES = 100_000;
 /** They would be keys, or end a paste early. */

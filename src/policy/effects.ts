@@ -26,3 +26,6 @@ export type Verdict = {
   /** The allow rules that an `always` answer adds for the session, and the same in words. */
   grant?: { rules: string[]; scope: string };
 };
+
+export const writtenPaths = (effects: Effect[]): string[] =>
+  effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []));

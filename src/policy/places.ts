@@ -3,7 +3,7 @@ import { HOME_CREDENTIALS, isCredentialName } from './credentials.ts';
 import type { PolicyContext } from './finding.ts';
 import { HOME_PROTECTED_PATHS, PROTECTED_PATHS, SETTINGS_PATHS } from './protected.ts';
 
-export type Place = 'credentials' | 'settings' | 'git' | 'protected' | 'workspace' | 'outside';
+type Place = 'credentials' | 'settings' | 'git' | 'protected' | 'workspace' | 'outside';
 
 export const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 

@@ -5,12 +5,10 @@ import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } fr
 import { join } from 'node:path';
 import { attempt } from '../host/attempt.ts';
 import { personalFolder } from '../host/paths.ts';
-import { maskSecrets, SECRET_MASK } from '../host/secrets.ts';
+import { maskLikelyKeys } from '../host/secrets.ts';
 
 const KEPT = 1000;
 const LONGEST_ENTRY = 10_000;
-/** Keys that were typed or pasted, which devstation knows only by their shape. */
-const KEY_SHAPES = /\b(sk-|gsk_|xai-|hf_|gh[pousr]_|github_pat_|glpat-|npm_|xox[abps]-|AIza|AKIA)[\w-]{16,}/g;
 /** These commands take variables, headers and arguments, which can be secrets of any shape. */
 const SETS_VALUES = /^\s*\/(env|mcp)\b.*(=|\s(create|update|add)\s)/is;
 
@@ -36,6 +34,6 @@ export function addToHistory(entry: string): void {
   if (entry.length > LONGEST_ENTRY || SETS_VALUES.test(entry)) return;
   attempt(() => {
     mkdirSync(personalFolder(), { recursive: true, mode: 0o700 });
-    appendFileSync(historyFile(), record(maskSecrets(entry).replace(KEY_SHAPES, SECRET_MASK)), { mode: 0o600 });
+    appendFileSync(historyFile(), record(maskLikelyKeys(entry)), { mode: 0o600 });
   });
 }

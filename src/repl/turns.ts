@@ -14,7 +14,7 @@ type Setting = {
   ensureModel(signal: AbortSignal): Promise<unknown>;
 };
 
-export type Turns = {
+type Turns = {
   /** Undefined between turns. Holds the messages that the running turn has not taken yet. */
   readonly steering: readonly UserInput[] | undefined;
   /** Without input it carries on. */

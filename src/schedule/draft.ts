@@ -9,7 +9,7 @@ import { preflight, settingsOf } from './preflight.ts';
 import type { Schedule } from './store.ts';
 import { readTiming } from './timing.ts';
 
-export type Draft = Omit<Schedule, 'next' | 'plannedAt'>;
+type Draft = Omit<Schedule, 'next' | 'plannedAt'>;
 
 const DEFAULT_STEPS = 50;
 const LONGEST_GOAL = 100_000;

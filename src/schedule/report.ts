@@ -9,7 +9,7 @@ import { isUnfinished, type LastRun, lastRun, waitingFor } from './last-run.ts';
 import type { Schedule } from './store.ts';
 import { describeTiming, localTime } from './timing.ts';
 
-export type Report = Pick<Schedule, 'name' | 'goal' | 'folder' | 'timing' | 'flags' | 'paused'> & {
+type Report = Pick<Schedule, 'name' | 'goal' | 'folder' | 'timing' | 'flags' | 'paused'> & {
   next: string | null;
   last: LastRun | null;
   /** What needs the user. */

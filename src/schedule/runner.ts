@@ -15,7 +15,7 @@ import { workspaceOf } from './preflight.ts';
 import { folderOf, type Schedule } from './store.ts';
 import { tidyAfter } from './tidy.ts';
 
-export type Ending = Receipt | { outcome: Outcome; best: string | null; tries: Receipt[] };
+type Ending = Receipt | { outcome: Outcome; best: string | null; tries: Receipt[] };
 type Watcher = { signal: AbortSignal; onStart(id: string): void };
 
 async function spawnRun(schedule: Schedule, { signal, onStart }: Watcher): Promise<Ending> {

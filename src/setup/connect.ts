@@ -13,7 +13,7 @@ import type { KeyAnswer } from './key-form.ts';
 import { pickModel } from './model-list.ts';
 import { isListed, listIfOffered, tryModel, unknownModel } from './trial.ts';
 
-export type Given = { baseUrl?: string; key?: string; model?: string };
+type Given = { baseUrl?: string; key?: string; model?: string };
 
 const USUAL_SERVER = 'http://localhost:8080/v1';
 

@@ -1,7 +1,7 @@
 import { style } from './style.ts';
 import { padEnd, padStart, truncate, widthOf, wrap } from './width.ts';
 
-export type TableOptions = {
+type TableOptions = {
   /** Shown dimmed above the rows. */
   head?: string[];
   /** The numbers, from 0, of the columns that are aligned to the right. */

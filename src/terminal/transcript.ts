@@ -12,7 +12,7 @@ import { createPage } from './transcript/page.ts';
 import { createReplies } from './transcript/reply.ts';
 import { callLines, callTitle, checkLines, resultLines } from './transcript/tools.ts';
 
-export type TranscriptOptions = Layout & {
+type TranscriptOptions = Layout & {
   /** Passed in so that its parser need not be loaded before there is text. */
   markdown(layout: Layout): MarkdownStream;
   /** False leaves out the text that ends a turn. */
@@ -20,7 +20,7 @@ export type TranscriptOptions = Layout & {
 };
 
 /** Turns events into lines. It knows no terminal and no clock. */
-export type Transcript = {
+type Transcript = {
   push(event: AgentEvent): void;
   /** Adds lines from elsewhere, as they are. */
   print(text: string): void;

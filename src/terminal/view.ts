@@ -4,9 +4,9 @@ import { canRedraw, unstyled, wantsColor } from './style.ts';
 import { SPINNER_MS } from './transcript/activity.ts';
 import { createTranscript } from './transcript.ts';
 
-export type Footer = { lines: string[]; cursor?: Caret };
+type Footer = { lines: string[]; cursor?: Caret };
 
-export type ViewOptions = {
+type ViewOptions = {
   stream: NodeJS.WriteStream;
   /** False leaves out the text that ends a turn, for a caller that prints it elsewhere. */
   answer?: boolean;

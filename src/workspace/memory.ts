@@ -4,15 +4,12 @@ import { decodeFile, encodeFile, NEW_FILE, type TextFile } from '../editing/enco
 import { UserError } from '../host/errors.ts';
 import { ensureStateFolder, statePath, type Workspace } from '../host/paths.ts';
 import { replaceFile } from '../host/replace-file.ts';
-import { maskSecrets, SECRET_MASK } from '../host/secrets.ts';
+import { maskLikelyKeys, maskSecrets } from '../host/secrets.ts';
 import { oneLine } from './knowledge/frontmatter.ts';
 import { MEMORY_FILE } from './knowledge/places.ts';
 
 const LONGEST_NOTE = 1000;
 const LARGEST_MEMORY = 2 ** 20;
-/** The file may be committed, so keys that devstation was never given are masked too, by their shape. */
-const KEY_SHAPES =
-  /\b(?:(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|npm_|hf_|AIza)(?=[\w-]*\d)[\w-]{20,}|AKIA[A-Z\d]{16})|(?<=:\/\/[^\s:/@]+:)[^\s/@]+(?=@)/g;
 
 /** `number` counts from 1. A line that someone wrote by hand may have no date. */
 export type Note = { number: number; date: string | null; text: string };
@@ -48,7 +45,8 @@ export function cleanNote(given: string): string {
   if (text.length > LONGEST_NOTE) {
     throw new UserError('usage', `A note holds ${LONGEST_NOTE} characters, and this has ${text.length}. Shorten it.`);
   }
-  return text.replace(KEY_SHAPES, SECRET_MASK);
+  // The file may be committed.
+  return maskLikelyKeys(text);
 }
 
 function today(): string {

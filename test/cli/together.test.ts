@@ -60,7 +60,7 @@ test('in the session, a flag is obeyed or refused, and never ignored or stored a
     ['/config set check "npm test" --project', 'Set check to npm test in'],
     ['/env delete old -y', 'Deleted environment old.'],
     ['/env list', 'No environments yet'],
-    ['/env create ci --set A=1', 'no place for a secret'],
+    ['/env create ci --set A=1', 'Environment ci'],
   ]) {
     terminal.send(line);
     await terminal.shows(reply);

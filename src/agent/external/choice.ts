@@ -14,7 +14,7 @@ export type EngineWishes = ModelWishes & {
   engine?: string;
 };
 
-export type EngineChooser = ModelChooser & {
+type EngineChooser = ModelChooser & {
   engine(): Engine | undefined;
   /** A failed switch changes nothing. */
   useEngine(typed: string): Promise<Model>;

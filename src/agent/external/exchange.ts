@@ -7,7 +7,7 @@ import type { Connection, Listener } from './connection.ts';
 import { answerRequest, CANCELLED } from './permission.ts';
 import { createScribe } from './scribe.ts';
 
-export type Exchange = {
+type Exchange = {
   runtime: Runtime;
   connection: Connection;
   prompt: ContentBlock[];

@@ -4,6 +4,7 @@ import { basename, resolve } from 'node:path';
 import { UserError } from '../../host/errors.ts';
 import type { Workspace } from '../../host/paths.ts';
 import { findProgram } from '../../host/shell/programs.ts';
+import { wordsOf } from '../../host/words.ts';
 
 export type Program = { name: string; command: string; args: string[] };
 
@@ -25,13 +26,8 @@ const KNOWN = new Map<string, Known>([
   ['opencode', { label: 'opencode', programs: ['opencode'], args: ['acp'], from: 'opencode-ai' }],
 ]);
 
-const ENDINGS = process.platform === 'win32' ? ['.exe', '.cmd', ''] : [''];
-const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
-
-function findFirst(names: string[], workspace: Workspace): string | undefined {
-  const files = names.flatMap((name) => ENDINGS.map((ending) => name + ending));
-  return files.map((file) => findProgram(file, workspace)).find(Boolean);
-}
+const findFirst = (names: string[], workspace: Workspace): string | undefined =>
+  names.map((name) => findProgram(name, workspace)).find(Boolean);
 
 export const isKnownAgent = (name: string): boolean => KNOWN.has(name);
 
@@ -41,12 +37,6 @@ export function installedAgents(workspace: Workspace): { name: string; label: st
     const ready = Boolean(findFirst(programs, workspace));
     return ready || findFirst([name], workspace) ? { name, label, ready } : [];
   });
-}
-
-/** Quotes group words. No shell is involved, so nothing is expanded. */
-function wordsOf(line: string): string[] {
-  if (line.replace(WORD, '').trim()) throw new UserError('usage', 'The command after --agent has an unclosed quote.');
-  return (line.match(WORD) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
 }
 
 export function programOf(typed: string, workspace: Workspace): Program {

@@ -9,7 +9,7 @@ import { createSeatbelt } from './seatbelt.ts';
 /** `reason` completes "There is no sandbox because …". `fix` is a sentence. */
 export type SandboxState = { active: true } | { active: false; reason: string; fix: string };
 
-export type Sandbox = Pick<Backend, 'patrol'> & {
+type Sandbox = Pick<Backend, 'patrol'> & {
   open(profile: Profile): Promise<SandboxState>;
   /** Call `review` once, when the command has returned. It gives notes for the model. */
   start(

@@ -13,7 +13,11 @@ export function pathFolders(): string[] {
 /** Searches the user's PATH, but never the workspace. */
 export function findProgram(name: string, { root }: Workspace): string | undefined {
   const folders = pathFolders().filter((folder) => !isInside(root, folder) || SYSTEM_PATH.split(':').includes(folder));
-  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+  // npm puts a shell script with no ending beside each .cmd, and Windows cannot start that.
+  const endings = process.platform === 'win32' && !/\.(exe|cmd|bat)$/i.test(name) ? ['.exe', '.cmd', '.bat'] : [''];
+  return folders
+    .flatMap((folder) => endings.map((ending) => join(folder, name + ending)))
+    .find((path) => existsSync(path));
 }
 
 export function findBash(workspace: Workspace): string | undefined {

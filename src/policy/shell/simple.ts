@@ -9,7 +9,7 @@ import { CHANGES_FOLDER, destination, judgeStep, type Step } from './step.ts';
 import { expandValue, expandWord, usesOutput, type Values } from './words.ts';
 
 /** How a step hands a script or a function's body back to the walk over the syntax tree. */
-export type Walk = (source: string | SyntaxNode, folders: string[], scope: Scope, analysis: Analysis) => Outcome;
+type Walk = (source: string | SyntaxNode, folders: string[], scope: Scope, analysis: Analysis) => Outcome;
 
 /** These run their command in the shell itself, so its `cd` lasts. */
 const SAME_SHELL = /^(eval|command|builtin)$/;

@@ -17,7 +17,7 @@ export type Scheduler = {
 export type SchedulerFactory = (label: string, workspace: Workspace) => Scheduler;
 
 type Reply = { ok: boolean; output: Buffer; complaint: string };
-export type Program = { ask(args: string[], input?: Buffer): Reply; tell(args: string[], input?: Buffer): void };
+type Program = { ask(args: string[], input?: Buffer): Reply; tell(args: string[], input?: Buffer): void };
 
 export function schedulerProgram(name: string, workspace: Workspace, fix: string): Program {
   function ask(args: string[], input?: Buffer): Reply {

@@ -8,7 +8,7 @@ import { type MarkdownTable, startTable } from './table.ts';
 export type Layout = { columns(): number /** No drawing characters, for screen readers. */; plain?: boolean };
 
 /** Where the text stands between two lines. It is small, so an unfinished line is tried out on a copy. */
-export type Blocks = {
+type Blocks = {
   layout: Layout;
   /** Rows that will not change any more. */
   rows: string[];

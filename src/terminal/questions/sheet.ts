@@ -1,7 +1,7 @@
 // A prompt library draws by moving the cursor over its last frame, and loses its place when the terminal rewraps that.
 // So it draws on this sheet, which has no right edge, and the live region shows the sheet.
 
-export type Sheet = { rows: string[]; write(output: string): void };
+type Sheet = { rows: string[]; write(output: string): void };
 
 /** A cursor command, a line break, or text with its colours. A bell is skipped, or each redraw would ring it. */
 const STEP = /\x1b\[\??(\d*)([A-Za-ln-z])|\n|(?:[^\x07\x1b\n]|\x1b\[[\d;]*m)+/g;

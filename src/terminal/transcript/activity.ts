@@ -6,10 +6,10 @@ import { truncate, widthOf, wrap } from '../width.ts';
 import { INDENT, type Look } from './look.ts';
 import { callTitle, OUTPUT_KEPT, outputTail } from './tools.ts';
 
-export type RunningCall = { tool: string; subject: string; since: number; output: string };
+type RunningCall = { tool: string; subject: string; since: number; output: string };
 
 /** What is going on right now, for the lines that are redrawn. */
-export type Activity = {
+type Activity = {
   /** When the turn began; undefined between turns. */
   since?: number;
   /** The time of the latest stored event. */

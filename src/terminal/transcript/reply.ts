@@ -5,7 +5,7 @@ import type { Look } from './look.ts';
 import type { Page } from './page.ts';
 
 /** The model's words on their way to the page. They read the same whether they were streamed or stored. */
-export type Replies = {
+type Replies = {
   think(delta: string): void;
   write(delta: string): void;
   finish(message: Extract<JournalEvent, { type: 'assistant.message' }>): void;

@@ -20,8 +20,7 @@ function inEmptyFolder(server: LocalServer, { root }: Workspace): LocalServer {
 function fromPathOnly(server: LocalServer, workspace: Workspace): LocalServer {
   const guarded = { ...server, env: { NoDefaultCurrentDirectoryInExePath: '1', ...server.env } };
   if (/[\\/]/.test(server.command)) return guarded;
-  const endings = /\.(exe|cmd|bat)$/i.test(server.command) ? [''] : ['.exe', '.cmd', '.bat'];
-  const command = endings.map((ending) => findProgram(server.command + ending, workspace)).find(Boolean);
+  const command = findProgram(server.command, workspace);
   return command ? { ...guarded, command } : inEmptyFolder(guarded, workspace);
 }
 

@@ -12,7 +12,7 @@ import { LIMITS } from './limits.ts';
 import { childPath } from './names.ts';
 import { readOwnFile, type Store } from './store.ts';
 
-export type Index = { bytes: Buffer; writtenAt: Date };
+type Index = { bytes: Buffer; writtenAt: Date };
 
 const BATCH_BYTES = 32 * 2 ** 20;
 

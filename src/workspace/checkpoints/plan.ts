@@ -13,7 +13,7 @@ export type Cause = Extract<Reverted, { cause: string }>['cause'] | 'foreign' | 
 export type Problem = { path: string; cause: Cause };
 export type Plan = { steps: Step[]; conflicts: Problem[]; lost: Problem[]; warning?: string };
 
-export type Subject = {
+type Subject = {
   changes: Change[];
   /** When the changes began. */
   since?: number;

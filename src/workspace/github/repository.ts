@@ -4,7 +4,7 @@ import { errorCode, UserError } from '../../host/errors.ts';
 import { REPOSITORY_NAME } from '../worktrees/place.ts';
 import type { GitHub } from './api.ts';
 
-export type Access = { repository: string; defaultBranch: string; canPush: boolean };
+type Access = { repository: string; defaultBranch: string; canPush: boolean };
 export type PullRequest = { number: number; url: string };
 type NewPullRequest = { title: string; body: string; head: string; base: string; draft: boolean };
 

@@ -4,7 +4,7 @@ const MOST_LINES = 60;
 const PREAMBLE = /[ \t]*(\/[/*]|\*|#[ [!]|@|template\b)/y;
 
 /** `first` and `last` are lines, counted from 1. `name` is what the chunk defines. */
-export type Chunk = { first: number; last: number; text: string; name?: string };
+type Chunk = { first: number; last: number; text: string; name?: string };
 
 /** A chunk runs from one definition, with the comments above it, to the next. Long stretches are cut by length. */
 export function chunksOf(path: string, text: string): Chunk[] {

@@ -19,7 +19,7 @@ const TEST_WEIGHT = 0.7;
 export type Match = { path: string; first: number; last: number; lines: { line: number; text: string }[] };
 
 /** `ms` is the time that the query took, after the update. */
-export type Answer = { matches: Match[]; wasDamaged: boolean; ms: number };
+type Answer = { matches: Match[]; wasDamaged: boolean; ms: number };
 
 /** Updates the index and asks it. `fits` narrows the files, by their paths from the root. */
 export async function searchIndex(

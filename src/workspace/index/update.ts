@@ -25,7 +25,7 @@ export type UpdateRequest = {
 export type Part = { segment: Segment; isLive: boolean[] };
 
 /** `updated` counts the files that were new or had changed. */
-export type Index = { parts: Part[]; files: number; updated: number; wasDamaged: boolean };
+type Index = { parts: Part[]; files: number; updated: number; wasDamaged: boolean };
 
 let latest: Promise<unknown> = Promise.resolve();
 

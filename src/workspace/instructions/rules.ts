@@ -7,7 +7,7 @@ import { isMarkdown, isVisibleFolder, walk } from '../knowledge/walk.ts';
 const MOST_FOLDERS = 100;
 
 /** A file under `.claude/rules`. With `globs`, it waits until the agent works on a file that matches one. */
-export type Rule = Source & { globs: string[] };
+type Rule = Source & { globs: string[] };
 
 async function globsOf(path: string): Promise<string[]> {
   const values = await valuesOf(splitFrontmatter(await readProse(path)).fields.get('paths'));

@@ -1,5 +1,5 @@
 /** Markdown in pieces that add up to the whole. A fenced block also has its `tag` and the `code` between the fences. */
-export type Piece = { text: string; fence?: { tag: string; code: string } };
+type Piece = { text: string; fence?: { tag: string; code: string } };
 
 const FENCE = /^[ \t>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})(.*)/;
 

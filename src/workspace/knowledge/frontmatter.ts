@@ -2,7 +2,7 @@
 import { UserError } from '../../host/errors.ts';
 
 /** `fields` maps a name, in lower case and with hyphens, to all that follows its colon. */
-export type Document = { fields: Map<string, string>; body: string };
+type Document = { fields: Map<string, string>; body: string };
 
 const FIELD = /^["']?([A-Za-z][\w-]*)["']?[ \t]*:/gm;
 

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import { attempt } from '../../host/attempt.ts';
 
-export type Entry = { name: string; path: string; isFolder: boolean; isLink: boolean };
+type Entry = { name: string; path: string; isFolder: boolean; isLink: boolean };
 
 const leadsToFolder = (path: string): boolean => attempt(() => statSync(path).isDirectory()) === true;
 

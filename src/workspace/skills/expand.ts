@@ -3,10 +3,10 @@ import { inSingleQuotes } from '../../host/shell-quote.ts';
 import { splitAtFences } from '../knowledge/fences.ts';
 import type { Definition } from './skill.ts';
 
-export type Part = { text: string } | { command: string };
+type Part = { text: string } | { command: string };
 
 /** `task` is all that the user typed after the name. `variables` are named without `CLAUDE_`, such as `SKILL_DIR`. */
-export type Values = { task: string; variables: Record<string, string> };
+type Values = { task: string; variables: Record<string, string> };
 
 /** Names hold only letters, digits, - and _. The longest comes first, since it may start with another. */
 function placeholders(argumentNames: string[]): RegExp {

@@ -14,7 +14,7 @@ const PAGE_URL = /^(https?:\/\/[^/]+\/[^/]+\/.+?)(?:\/-)?\/(?:tree|blob)\/([^/]+
 const CONNECTION_VARIABLE = /^GIT_(SSH|SSL_|ASKPASS|PROXY_)/;
 
 /** Skills are looked for in `path`. No link may lead out of `bound`. */
-export type Opened = { path: string; bound: string; close(): void };
+type Opened = { path: string; bound: string; close(): void };
 
 async function clone(address: string, signal: AbortSignal): Promise<Opened> {
   const [, url = address, branch, folder = ''] = PAGE_URL.exec(address) ?? [];

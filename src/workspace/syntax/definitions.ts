@@ -3,7 +3,7 @@
 import { type Language, languageOf } from './language.ts';
 
 /** `offset` is where its line starts. `depth` is its indentation, or a heading's level. */
-export type Definition = { name: string; offset: number; depth: number };
+type Definition = { name: string; offset: number; depth: number };
 
 const WORD = String.raw`[\w$\xc0-\u1fff]{1,100}`;
 const NAME = `(${WORD})`;

@@ -5,7 +5,7 @@ import { askGit, commitOf, currentBranch, git, gitList, gitText } from '../../ho
 import { requireTrustedGit } from './programs.ts';
 import { abandonRebase, runRebase } from './rebase.ts';
 
-export type Sync = { branch: string; remote: string; incoming: number; outgoing: number };
+type Sync = { branch: string; remote: string; incoming: number; outgoing: number };
 
 const env = { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh' };
 

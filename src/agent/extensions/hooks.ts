@@ -1,9 +1,9 @@
-import { UserError } from '../host/errors.ts';
-import { realPath } from '../host/real-path.ts';
-import type { Settings } from '../host/settings-schema.ts';
-import { argumentsOf } from './arguments.ts';
-import type { Extension } from './extension.ts';
-import type { Runtime } from './runtime.ts';
+import { UserError } from '../../host/errors.ts';
+import { realPath } from '../../host/real-path.ts';
+import type { Settings } from '../../host/settings-schema.ts';
+import { argumentsOf } from '../arguments.ts';
+import type { Extension } from '../extension.ts';
+import type { Runtime } from '../runtime.ts';
 
 type Hook = Settings['hooks']['beforeTool'][number];
 type Host = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record' | 'shell'>;

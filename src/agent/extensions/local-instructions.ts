@@ -1,43 +1,15 @@
-// Instructions, skills and memory. This part runs in every project, so it loads the rest only where there is some.
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { UserError } from '../host/errors.ts';
-import { isInside, type Workspace } from '../host/paths.ts';
-import type { Effect } from '../policy/effects.ts';
-import {
-  foldersDown,
-  instructionsIn,
-  MEMORY_FILE,
-  ruleFolders,
-  skillFolders,
-  startingInstructions,
-} from '../workspace/knowledge/places.ts';
-import type { Extension } from './extension.ts';
-import type { Runtime } from './runtime.ts';
-
-export type Host = Pick<Runtime, 'workspace' | 'settings' | 'conversation' | 'record'>;
+import { dirname, resolve } from 'node:path';
+import { UserError } from '../../host/errors.ts';
+import { isInside, type Workspace } from '../../host/paths.ts';
+import type { Effect } from '../../policy/effects.ts';
+import { foldersDown, instructionsIn, ruleFolders } from '../../workspace/knowledge/places.ts';
+import type { Extension } from '../extension.ts';
+import type { Host } from '../knowledge/sections.ts';
 
 const MOST_WORDS = 40;
 /** What lies there was written by others, for their own project. */
 const FOREIGN = /[\\/](node_modules|site-packages|vendor|\.[^\\/]+)([\\/]|$)/;
-
-const text = () => import('./knowledge-text.ts');
-
-/** For a helper's system text. Its parent has already reported any problem. */
-export async function instructionSections(host: Host): Promise<string[]> {
-  const hasSome = startingInstructions(host.workspace).length + ruleFolders(host.workspace).length > 0;
-  return hasSome ? [await (await text()).instructionSection(host)] : [];
-}
-
-/** For the system text of a new conversation. What is left out is named in a notice. */
-export async function knowledgeSections(host: Host): Promise<string[]> {
-  const { workspace } = host;
-  return [
-    ...(await instructionSections(host)),
-    skillFolders(workspace).length > 0 ? await (await text()).skillSection(host) : '',
-    existsSync(join(workspace.state, MEMORY_FILE)) ? await (await text()).memorySection(host) : '',
-  ];
-}
 
 /** Any word of a command that names something in the project counts, as in `cd api` or `cat api/main.go`. */
 function pathsOf(effect: Effect): string[] {
@@ -73,7 +45,8 @@ export function localInstructions(host: Host): Extension {
     const paths = effects.flatMap(pathsOf).filter((path) => isInside(workspace.root, path));
     const sources = foldersAround(workspace, paths).flatMap((folder) => instructionsIn(workspace, folder));
     const mayHaveSome = sources.length > 0 || (paths.length > 0 && ruleFolders(workspace).length > 0);
-    return mayHaveSome ? (await text()).deliverInstructions(host, sources, paths, told) : [];
+    if (!mayHaveSome) return [];
+    return (await import('../knowledge/text.ts')).deliverInstructions(host, sources, paths, told);
   }
 
   return {

@@ -1,14 +1,14 @@
 // Finds a workspace's credential files and keeps their secrets masked in output.
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt } from '../host/attempt.ts';
-import { entriesOf, smallFile } from '../host/lenient-read.ts';
-import { createFinder, type Secret } from '../host/secret-finder.ts';
-import { maskInOutput } from '../host/secrets.ts';
-import { isCredentialName, TYPICAL_NAMES } from '../policy/credentials.ts';
-import { withSlashes } from '../policy/places.ts';
-import { secretsIn } from '../policy/secret-values.ts';
-import { matchesPath } from '../policy/wildcards.ts';
+import { attempt } from '../../host/attempt.ts';
+import { entriesOf, smallFile } from '../../host/lenient-read.ts';
+import { createFinder, type Secret } from '../../host/secret-finder.ts';
+import { maskInOutput } from '../../host/secrets.ts';
+import { isCredentialName, TYPICAL_NAMES } from '../../policy/credentials.ts';
+import { withSlashes } from '../../policy/places.ts';
+import { secretsIn } from '../../policy/secret-values.ts';
+import { matchesPath } from '../../policy/wildcards.ts';
 
 const MOST_NAMES = 200_000;
 const NAMES_BETWEEN_PAUSES = 2000;

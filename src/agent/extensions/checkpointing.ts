@@ -1,7 +1,8 @@
-import { describeError } from '../host/errors.ts';
-import type { Activity, Recorder } from '../workspace/checkpoints/recorder.ts';
-import type { AllowedCall, Extension } from './extension.ts';
-import type { Runtime } from './runtime.ts';
+import { describeError } from '../../host/errors.ts';
+import { writtenPaths } from '../../policy/effects.ts';
+import type { Activity, Recorder } from '../../workspace/checkpoints/recorder.ts';
+import type { AllowedCall, Extension } from '../extension.ts';
+import type { Runtime } from '../runtime.ts';
 
 // By then the request is on its way, and an answer that comes at once has cost nothing.
 const SNAPSHOT_DELAY_MS = 200;
@@ -22,7 +23,7 @@ export function checkpointing({ workspace, conversation, record, shell }: Option
 
   /** A checkpoint's trouble never stops the turn. */
   async function withRecorder(use: (recorder: Recorder) => Promise<void>): Promise<void> {
-    recorder ??= import('../workspace/checkpoints/recorder.ts').then(({ createRecorder }) =>
+    recorder ??= import('../../workspace/checkpoints/recorder.ts').then(({ createRecorder }) =>
       createRecorder({ workspace, id: conversation.id, turn, notify }),
     );
     await recorder.then(use).catch((error: unknown) => {
@@ -68,6 +69,6 @@ function activityOf({ prepared: { effects }, verdict }: AllowedCall): Activity |
   if (effects.some(({ kind }) => kind === 'command')) {
     return { kind: 'command', isConfined: !verdict.needs.includes('outside') };
   }
-  const paths = effects.flatMap((effect) => (effect.kind === 'write' ? [effect.path] : []));
+  const paths = writtenPaths(effects);
   return paths.length > 0 ? { kind: 'edit', paths } : undefined;
 }

@@ -1,7 +1,7 @@
 // Commands and MCP servers can read `.env`, as tests and dev servers must. What they print of it is masked, except in
 // the step for which the user approved reading the file.
-import type { Workspace } from '../host/paths.ts';
-import type { Extension } from './extension.ts';
+import type { Workspace } from '../../host/paths.ts';
+import type { Extension } from '../extension.ts';
 
 // By then the request is on its way, and an answer that comes at once has cost nothing.
 const SEARCH_DELAY_MS = 200;

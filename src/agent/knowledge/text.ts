@@ -1,13 +1,13 @@
 // What the model is told of instructions, skills and memory. A broken file is named, and never stops a turn.
-import { describeError } from '../host/errors.ts';
-import type { Message } from '../journal/messages.ts';
-import { type InstructionFile, loadInstructions } from '../workspace/instructions/load.ts';
-import { rulesFor, standingSources } from '../workspace/instructions/sources.ts';
-import { headingOf, instructionsText } from '../workspace/instructions/text.ts';
-import { createGuard, shownPath } from '../workspace/knowledge/guard.ts';
-import type { Source } from '../workspace/knowledge/places.ts';
-import type { Host } from './knowledge.ts';
-import { BYTES_PER_TOKEN } from './size.ts';
+import { describeError } from '../../host/errors.ts';
+import type { Message } from '../../journal/messages.ts';
+import { type InstructionFile, loadInstructions } from '../../workspace/instructions/load.ts';
+import { rulesFor, standingSources } from '../../workspace/instructions/sources.ts';
+import { headingOf, instructionsText } from '../../workspace/instructions/text.ts';
+import { createGuard, shownPath } from '../../workspace/knowledge/guard.ts';
+import type { Source } from '../../workspace/knowledge/places.ts';
+import { BYTES_PER_TOKEN } from '../size.ts';
+import type { Host } from './sections.ts';
 
 /** Characters, and the share of a small context window. */
 const ROOM = {
@@ -38,8 +38,8 @@ export async function instructionSection(host: Host): Promise<string> {
 }
 
 export async function skillSection(host: Host): Promise<string> {
-  const { findSkills } = await import('../workspace/skills/find.ts');
-  const { skillCatalogue } = await import('../workspace/skills/catalogue.ts');
+  const { findSkills } = await import('../../workspace/skills/find.ts');
+  const { skillCatalogue } = await import('../../workspace/skills/catalogue.ts');
   const { skills, skipped } = await findSkills(host.workspace, guardOf(host));
   const problems = skipped
     .filter(({ shadowed }) => !shadowed)
@@ -49,7 +49,7 @@ export async function skillSection(host: Host): Promise<string> {
 }
 
 export async function memorySection(host: Host): Promise<string> {
-  const { memoryText } = await import('../workspace/memory.ts');
+  const { memoryText } = await import('../../workspace/memory.ts');
   const { text, problems } = await memoryText(host.workspace, roomFor('memory', host)).catch((error) => ({
     text: '',
     problems: [`Left out the memory: ${describeError(error).message}`],

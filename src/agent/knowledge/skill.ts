@@ -1,17 +1,17 @@
 // Runs the skill that a turn's request names.
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { describeError, UserError } from '../host/errors.ts';
-import type { JournalEvent } from '../journal/events.ts';
-import { readEvents } from '../journal/read.ts';
-import { journalPath } from '../journal/store.ts';
-import { createGuard } from '../workspace/knowledge/guard.ts';
-import { expandSkill, withVariables } from '../workspace/skills/expand.ts';
-import { findSkills, type Skill } from '../workspace/skills/find.ts';
-import { waitsForTrust } from '../workspace/skills/permissions.ts';
-import { parseRequest, skillToRun } from '../workspace/skills/request.ts';
-import { runOwnCall } from './calls.ts';
-import { type Runtime, TurnEnd } from './runtime.ts';
+import { describeError, UserError } from '../../host/errors.ts';
+import type { JournalEvent } from '../../journal/events.ts';
+import { readEvents } from '../../journal/read.ts';
+import { journalPath } from '../../journal/store.ts';
+import { createGuard } from '../../workspace/knowledge/guard.ts';
+import { expandSkill, withVariables } from '../../workspace/skills/expand.ts';
+import { findSkills, type Skill } from '../../workspace/skills/find.ts';
+import { waitsForTrust } from '../../workspace/skills/permissions.ts';
+import { parseRequest, skillToRun } from '../../workspace/skills/request.ts';
+import { runOwnCall } from '../calls.ts';
+import { type Runtime, TurnEnd } from '../runtime.ts';
 
 const MOST_COMMANDS = 30;
 
