@@ -15,6 +15,8 @@ type StreamRequest<Event> = {
   onResponse?(response: HttpResponse): void;
   /** Returns false for a mere keep-alive. */
   onEvent(event: Event): unknown;
+  /** After the events that came in one read. */
+  afterRead?(): void;
 };
 
 // Usage may follow the end of the reply, but a server that then holds the stream open must not hold us.
@@ -38,6 +40,7 @@ export async function streamEvents<Event>(exchange: Exchange, request: StreamReq
         if (event?.error) throw refusalInStream(event.error);
         if (event && request.onEvent(event) !== false) isAlive = true;
       }
+      request.afterRead?.();
       if (!isAlive || hadEnded) continue;
       if (draft.stop) {
         clearTimeout(timer);

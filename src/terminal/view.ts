@@ -33,6 +33,8 @@ export type View = {
 
 /** The least time between frames. Drawing is most of what streaming costs, so deltas wait longer. */
 const FRAME_MS = { event: 16, delta: 50 };
+/** A frame is drawn at once for this much text, which the terminal can take in without making the writer wait. */
+const FULL_FRAME = 12_000;
 
 let markdown: typeof import('./markdown/stream.ts') | undefined;
 
@@ -53,6 +55,7 @@ export function createView({ stream, answer, footer }: ViewOptions): View {
   let suspended = false;
   let frame: { timer: NodeJS.Timeout; at: number } | undefined;
   let drawnAt = 0;
+  let undrawn = 0;
 
   function drawAt(at: number): void {
     if (frame && frame.at <= at) return;
@@ -70,7 +73,7 @@ export function createView({ stream, answer, footer }: ViewOptions): View {
 
   function draw(): void {
     if (suspended) return;
-    drawnAt = Date.now();
+    [drawnAt, undrawn] = [Date.now(), 0];
     const live = transcript.live(drawnAt);
     const { lines = [], cursor } = (region && footer?.(columnsOf(stream))) || {};
     const above = live.length > 0 && lines.length > 0 ? [...live, ''] : live;
@@ -97,6 +100,8 @@ export function createView({ stream, answer, footer }: ViewOptions): View {
       void warmUp();
     }
     enqueue(() => transcript.push(event), 'ts' in event ? FRAME_MS.event : FRAME_MS.delta);
+    if (event.type === 'text.delta') undrawn += event.text.length;
+    if (undrawn > FULL_FRAME && !backlog) draw();
   }
 
   async function suspend(): Promise<void> {

@@ -11,7 +11,7 @@ import { parseObject } from '../json.ts';
 import type { LocalServer } from '../local-servers.ts';
 import { presetOf } from '../presets.ts';
 import type { Tokens } from '../price.ts';
-import { createSifter, type Sifter } from '../sifter.ts';
+import { createSifter } from '../sifter.ts';
 import { streamEvents } from '../transport.ts';
 import { type ChatReplay, chatBody } from './chat-request.ts';
 
@@ -50,6 +50,12 @@ export async function send(exchange: Exchange): Promise<void> {
   const details: Detail[] = [];
   let server = (endpoint.provider === 'lmstudio' ? 'lmstudio' : undefined) as LocalServer | undefined;
   let sendsReasoningContent = false as boolean;
+  // Sifting and showing cost by the piece, so the deltas of one read go on as one.
+  let unsifted = '';
+  function sift(): void {
+    sifter.push(unsifted);
+    unsifted = '';
+  }
 
   await streamEvents<Chunk>(exchange, {
     url: `${endpoint.baseUrl}/chat/completions`,
@@ -66,11 +72,13 @@ export async function send(exchange: Exchange): Promise<void> {
       const fields = delta ?? message ?? {};
       sendsReasoningContent ||= Boolean(fields.reasoning_content);
       draft.think(fields.reasoning_content || fields.reasoning || '');
-      readContent(fields.content || fields.refusal || '', draft, sifter);
+      unsifted += textOf(fields.content || fields.refusal || '', draft);
+      if (fields.tool_calls) sift();
       for (const detail of fields.reasoning_details ?? []) mergeDetail(details, detail);
       for (const piece of fields.tool_calls ?? []) calls.read(piece);
       if (finish) draft.stop = STOPS[finish] ?? 'end';
     },
+    afterRead: sift,
   });
   sifter.finish();
 
@@ -88,11 +96,11 @@ export async function send(exchange: Exchange): Promise<void> {
   if (server === 'ollama') refuseDroppedInput(exchange);
 }
 
-function readContent(content: string | Part[], draft: Draft, sifter: Sifter): void {
-  for (const part of typeof content === 'string' ? [{ text: content }] : content) {
-    for (const thought of part.thinking ?? []) draft.think(thought.text ?? '');
-    sifter.push(part.text ?? '');
-  }
+/** Mistral sends a list of parts, with its thinking among them. */
+function textOf(content: string | Part[], draft: Draft): string {
+  if (typeof content === 'string') return content;
+  for (const thought of content.flatMap((part) => part.thinking ?? [])) draft.think(thought.text ?? '');
+  return content.map((part) => part.text ?? '').join('');
 }
 
 /** OpenRouter streams a block of reasoning in pieces and wants it back whole. */

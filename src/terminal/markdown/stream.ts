@@ -86,3 +86,8 @@ export function createMarkdownStream(layout: Layout): MarkdownStream {
     },
   };
 }
+
+// Patterns are compiled on first use, which would hold up the first words of a reply. This file loads before they come.
+const sample = createMarkdownStream({ columns: () => 20 });
+sample.write('# a\n- **b** *c* `d` [e](f) and more words\n```ts\nlet g = h("i", 1);\n```\n');
+sample.end();
