@@ -12,7 +12,7 @@ type Confinement = {
   /** Starts on first use. */
   shell(): Promise<Shell>;
   judge(effects: Effect[], grants: string[], unconfined?: boolean): Promise<Verdict>;
-  /** Starts the sandbox ahead of its first command. The gate reports any failure. */
+  /** Starts the sandbox and loads the policy ahead of the first command. The gate reports any failure. */
   warmUp(): void;
   /** Tells the sandbox of approved writes, which it would otherwise take for a job's. */
   extension: Extension;
@@ -65,7 +65,7 @@ export function createConfinement(host: Host, environment: () => JoinedEnvironme
     shell,
     judge,
     warmUp() {
-      if (!started) isSandboxed().catch(() => {});
+      if (!started) Promise.all([isSandboxed(), import('./judging.ts')]).catch(() => {});
     },
     extension: {
       async beforeTool({ prepared: { effects } }) {
