@@ -4,6 +4,9 @@ import type { Secret } from '../host/secret-finder.ts';
 
 export const SECRET_WORD =
   /key|token|secret|pass|pwd|(^|_)(pw|pin|pat|otp)(_|$)|auth(?!or)|credential|private|salt|cookie|dsn/i;
+/** `SESSION_COOKIE_NAME` and `AUTH_PROVIDER` only describe a secret, and their values are all over the source. */
+const DESCRIPTIVE =
+  /[_.-](name|id|prefix|suffix|provider|type|header|domain|host|server|path|file|dir|alg(orithm)?|method|mode|driver|strategy|issuer|audience|scopes?|realm|region|user(name)?|email|field|table|bucket|keyspace|policy|version)$/i;
 
 const ASSIGNED = String.raw`^[ \t#\ufeff]*(?:export[ \t]+)?(?<before>(?<name>[\w.-]+)[ \t]*[=:][ \t]*`;
 /** Lines that are commented out count too. A value with no `name` is a password. */
@@ -35,7 +38,7 @@ const standsOut = (value: string): boolean => value.length >= 12 || (value.lengt
 function secretOf({ name, before = '', value = '' }: Record<string, string | undefined>): Secret[] {
   // The words of a longer one are found as tokens.
   if (value.length > LONGEST_VALUE || SETTING.test(value)) return [];
-  const isSecret = name === undefined || SECRET_WORD.test(name);
+  const isSecret = name === undefined || (SECRET_WORD.test(name) && !DESCRIPTIVE.test(name));
   if (isSecret && standsOut(value)) return [{ before: '', value }];
   return before && (isSecret || !PLAIN.test(value)) ? [{ before, value }] : [];
 }

@@ -125,3 +125,11 @@ test('where output is cut into pieces makes no difference', () => {
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test('settings that only describe a secret do not garble the source that uses them', async () => {
+  const source = "export const provider = 'google-oauth2';\nexport function shop_session_id() {}\n";
+  const dotenv = `AUTH_PROVIDER=google-oauth2\nSESSION_COOKIE_NAME=shop_session\nAPI_KEY_ID=${TOKEN}\n`;
+  const project = await createProject({ files: { '.env': dotenv, 'config.js': source, log: TOKEN } });
+  const [config, log] = await resultsOf(project, [read('config.js'), read('log')]);
+  expect([config.text, log.text]).toEqual([source.trim(), MASK]);
+});
