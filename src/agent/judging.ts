@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { parse } from 'node:path';
 import { personalFolder } from '../host/paths.ts';
 import { realPath } from '../host/real-path.ts';
 import { findBash } from '../host/shell/programs.ts';
@@ -40,8 +41,10 @@ export async function judgeHere(effects: Effect[], circumstances: Circumstances)
     lacksBash: commands.length > 0 && !findBash(workspace),
   };
   const verdict = judge(effects, context);
-  // Finding the skills takes time, so it waits until it could spare a question.
   if (verdict.decision === 'allow' || skillFolders(workspace).length === 0) return verdict;
+  // Finding the skills takes time, so it waits until a read outside the workspace is what stands in the way.
+  const atBest = judge(effects, { ...context, readable: [parse(context.home).root] });
+  if (JSON.stringify(atBest) === JSON.stringify(verdict)) return verdict;
   const { readableSkillPaths } = await import('../workspace/skills/permissions.ts');
   return judge(effects, { ...context, readable: [...readable, ...(await readableSkillPaths(workspace))] });
 }
