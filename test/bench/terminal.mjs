@@ -4,6 +4,8 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endAll } from './processes.mjs';
 
+const SEAM = 40;
+
 const utf8 = (latin1) => Buffer.from(latin1, 'latin1').toString();
 
 function startTmux(argv, { cwd, env }, onOutput) {
@@ -41,10 +43,13 @@ function startTmux(argv, { cwd, env }, onOutput) {
 
 function openTerminal(argv, place) {
   let captured;
+  let recent = '';
   const awaited = new Map();
   const tmux = startTmux(argv, place, (output) => {
     terminal.bytes += output.length;
-    for (const [text, at] of awaited) if (!at && utf8(output).includes(text)) awaited.set(text, performance.now());
+    // A text may straddle two pieces of output.
+    recent = recent.slice(-SEAM) + output;
+    for (const [text, at] of awaited) if (!at && utf8(recent).includes(text)) awaited.set(text, performance.now());
   });
   const terminal = {
     bytes: 0,
@@ -66,9 +71,12 @@ function openTerminal(argv, place) {
     },
     /** The time at which the program next writes `text`. Taken as the bytes arrive, so polling adds nothing. */
     async writes(text) {
+      recent = '';
       awaited.set(text, undefined);
       await terminal.until(text, () => awaited.get(text));
-      return awaited.get(text);
+      const at = awaited.get(text);
+      awaited.delete(text);
+      return at;
     },
   };
   return terminal;

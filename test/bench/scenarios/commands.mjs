@@ -1,113 +1,127 @@
-// Every command whose work depends on size, at a usual size and at ten times that.
+// The commands, in the shell and in the session, at a usual size and at ten times that.
+// Left out: those that wait for a service, a scheduler or another process, whose time is mostly not ours.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { runHeadless } from '../processes.mjs';
 import { inTerminal } from '../terminal.mjs';
-import { GOAL, runScript } from './headless.mjs';
-import { multiply, repeatTurn, sampleConversation, save, withoutState } from './history.mjs';
+import { DONE, GOAL, runScript } from './headless.mjs';
+import { withoutState } from './history.mjs';
 import { typeUntilEchoed } from './interactive.mjs';
+import { populate, sizeOf } from './populate.mjs';
 
-const USUAL = { files: 1000, conversations: 200, events: 1000, skills: 100, notes: 20, turns: 3000, changed: 100 };
 const LINES_PER_CHANGED_FILE = 10;
-const MCP_SERVER = fileURLToPath(new URL('../../mcp/fake-server.mjs', import.meta.url));
-const HOUR_MS = 3_600_000;
+const MENU_MS = 200;
 
-const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
-const personal = (agent, ...parts) => join(agent.env.HOME, '.devstation', ...parts);
+/** A line, and what it must print to show that it met the data. `ID` stands for the long conversation. */
+const onBothSides = ({ skills, notes }) => [
+  ['sessions --all', '000004'],
+  ['status ID', 'idle'],
+  ['status --all', 'idle'],
+  ['watch 000005', 'idle'],
+  ['usage ID', 'okens'],
+  ['checkpoints --id ID', GOAL],
+  ['diff --id ID', '+999'],
+  ['undo -y --id ID', 'Undid'],
+  ['redo -y --id ID', 'Redid'],
+  ['skill', `chore ${skills - 1}`],
+  ['memory', `Fact ${notes - 1} `],
+  ['stats', 'okens'],
+  ['index value777', 'file777.ts'],
+  ['rename Other --id ID', 'Renamed'],
+  ['archive 000001', 'Archived'],
+  ['tools', 'delegate'],
+  ['mcp', 'No MCP'],
+  ['env', 'No environments'],
+  ['config', 'maxSteps'],
+  ['trust', 'needs trust'],
+  ['version', '0.'],
+  ['help', 'Set-up'],
+];
 
-function write(path, text) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
-}
+const nameOf = (line) => line.replace(/ (ID|--id ID|-y|Other|\d{6})/g, '');
+const changeOf = ({ changed }) =>
+  `ls src/*/* | head -${changed} | xargs sed -i s/const/let/; seq ${changed * LINES_PER_CHANGED_FILE} > table.txt`;
 
-function addKnowledge(agent, { skills, notes, turns }) {
-  for (let n = 0; n < skills; n++) {
-    const text = `---\nname: task-${n}\ndescription: Carries out chore ${n}\n---\n\n${'Do the next step.\n'.repeat(100)}`;
-    write(personal(agent, 'skills', `task-${n}`, 'SKILL.md'), text);
-  }
-  write(join(agent.cwd, '.devstation/memory.md'), times(notes, (n) => `- Fact ${n} of the project\n`).join(''));
-  const stats = personal(agent, 'stats.jsonl');
-  const last = JSON.parse(readFileSync(stats, 'utf8').split('\n').at(-1));
-  const line = (n) => JSON.stringify({ ...last, at: last.at - (n % 8000) * HOUR_MS, id: `c${Math.floor(n / 10)}` });
-  write(stats, times(turns, line).join('\n'));
-}
-
-/** Each command must print `proof`, which shows that it met the data. */
-async function shellCommands(context, id, size) {
+async function inShell(context, id, size) {
   const { agent } = context;
   const results = {};
-  async function time(name, args, proof) {
+  let worktree;
+  async function time(line, proof, name = nameOf(line)) {
+    const args = line.replace('ID', worktree ?? id).split(' ');
     const { wallMs, output } = await runHeadless([agent.bin, ...args, '--output', 'human'], agent);
-    if (!output.includes(proof)) throw new Error(`${name} did not print "${proof}": ${output.slice(0, 400)}`);
+    if (!output.includes(proof)) throw new Error(`${line} did not print "${proof}": ${output.slice(-400)}`);
     results[name] = wallMs;
   }
-  await time('sessions, first', ['sessions', '--all'], id);
-  await time('sessions', ['sessions', '--all'], id);
-  await time('status', ['status', id], id);
-  await time('status --all', ['status', '--all'], id);
-  await time('usage', ['usage', id], 'okens');
-  await time('export', ['export', id], 'seq 9 109');
-  await time('fork', ['fork', id], id);
-
+  await time('sessions --all', id, 'sessions, first');
+  await time('index', 'Indexed', 'index, first');
   const resume = { argv: [agent.bin, 'resume', id, GOAL, '-y'] };
   results.resume = (await runScript(context, [], resume)).wallMs;
-  const change = `ls src/*/* | head -${size.changed} | xargs sed -i s/const/let/`;
-  const add = `seq ${size.changed * LINES_PER_CHANGED_FILE} > table.txt`;
-  results['resume, changing files'] = (await runScript(context, [`${change}; ${add}`], resume)).wallMs;
-  await time('checkpoints', ['checkpoints', '--id', id], GOAL);
-  await time('diff', ['diff', '--id', id], 'export let');
-  await time('undo', ['undo', '-y', '--id', id], 'file0.ts');
-  await time('redo', ['redo', '-y', '--id', id], 'file0.ts');
+  results['resume, changing files'] = (await runScript(context, [changeOf(size)], resume)).wallMs;
+  for (const [line, proof] of onBothSides(size)) await time(line, proof);
+  await time('watch ID', 'idle', 'watch, long');
+  await time('export ID', 'seq 9 109');
+  await time('fork ID', id);
+  await time('delete 000002 -y', 'Deleted');
+  await time('completion bash', 'complete');
 
-  await time('skill', ['skill'], `task-${size.skills - 1}`);
-  await time('memory', ['memory'], `Fact ${size.notes - 1} `);
-  await time('stats', ['stats'], 'okens');
-  await time('index, first', ['index'], 'Indexed');
-  await time('index WORDS', ['index', 'value777'], 'file777.ts');
+  const git = (...args) => execFileSync('git', args, agent).toString().trim();
+  git('config', 'user.name', 'Test');
+  git('config', 'user.email', 'test@example.com');
+  const start = git('rev-parse', 'HEAD');
+  git('stash', '-qu');
+  const run = await runScript(context, [changeOf(size)], { argv: [...agent.headless(GOAL), '--worktree'] });
+  results['run --worktree'] = run.wallMs;
+  worktree = JSON.parse(run.output).id;
+  git('commit', '-q', '--allow-empty', '-m', 'Move on');
+  await time('rebase ID -y', 'Rebased');
+  await time('merge ID -y -m Land', 'Merged', 'merge');
+  git('reset', '-q', '--hard', start);
+  git('stash', 'pop', '-q');
   return results;
 }
 
-const session = (agent, { skills, files }) =>
-  inTerminal([agent.bin], agent, async (terminal) => {
-    const { at } = await typeUntilEchoed(terminal, 20);
+const inSession = ({ agent, server }, id, size) =>
+  inTerminal([agent.bin, 'resume', id], agent, async (terminal) => {
+    const results = { 'first frame': (await typeUntilEchoed(terminal, 20)).at - terminal.startedAt };
     async function offers(typed, offered) {
       await terminal.press('C-u');
       const typedAt = performance.now();
       await terminal.type(typed);
       return (await terminal.until(offered, () => terminal.shows(offered), { timeoutMs: 10_000 })) - typedAt;
     }
-    return {
-      'first frame': at - terminal.startedAt,
-      'slash menu': await offers(`/task-${skills - 1}`, `chore ${skills - 1}`),
-      '@ completion': await offers(`@file${files - 1}`, `file${files - 1}.ts`),
-    };
+    results['slash menu'] = await offers(`/task-${size.skills - 1}`, `chore ${size.skills - 1}`);
+    results['@ completion'] = await offers(`@file${size.files - 1}`, `file${size.files - 1}.ts`);
+
+    server.load([{ text: DONE }]);
+    for (const [line, proof] of [
+      ...onBothSides(size).filter(([line]) => !line.startsWith('sessions')),
+      ['export', 'Saved'],
+      ['delete 000003 -y', 'Deleted'],
+      ['plan on', 'plan mode'],
+      ['approve on', 'auto mode'],
+      ['effort high', 'Effort is'],
+      ['model other', 'Using other'],
+      ['compact', 'tokens before'],
+      ['fork', 'Forked'],
+      ['new', 'New conversation'],
+      ['resume ID', DONE],
+    ]) {
+      await terminal.press('C-u');
+      await terminal.type(`/${line.replace('ID', id).replace('000001', '000004')} `);
+      await sleep(MENU_MS);
+      const sentAt = performance.now();
+      const [shownAt] = await Promise.all([terminal.writes(proof), terminal.press('Enter')]);
+      results[`/${nameOf(line)}`] = shownAt - sentAt;
+    }
+    return results;
   });
 
-async function sessionWithServers(agent, size) {
-  const servers = times(5, (n) => [`server${n}`, { command: 'node', args: [MCP_SERVER, 'many'] }]);
-  write(personal(agent, 'mcp.json'), JSON.stringify({ mcpServers: Object.fromEntries(servers) }));
-  const results = await session(agent, size).finally(() => rmSync(personal(agent, 'mcp.json')));
-  return Object.fromEntries(Object.entries(results).map(([name, ms]) => [`${name} with 5 MCP servers`, ms]));
-}
-
 function atSize({ server, agentIn }, factor) {
-  const size = Object.fromEntries(Object.entries(USUAL).map(([name, count]) => [name, count * factor]));
-  const agent = agentIn(size.files);
-  const context = { agent, server };
-  return withoutState(agent, async () => {
-    execFileSync('git', ['reset', '-q', '--hard'], agent);
-    rmSync(join(agent.cwd, 'table.txt'), { force: true });
-    const sample = await sampleConversation(context);
-    multiply(agent, sample, size.conversations);
-    save(agent, sample.id, repeatTurn(sample.lines, size.events));
-    addKnowledge(agent, size);
-    return {
-      ...(await shellCommands(context, sample.id, size)),
-      ...(await session(agent, size)),
-      ...(await sessionWithServers(agent, size)),
-    };
+  const size = sizeOf(factor);
+  const context = { agent: agentIn(size.files), server };
+  return withoutState(context.agent, async () => {
+    const id = await populate(context, size);
+    return { ...(await inShell(context, id, size)), ...(await inSession(context, id, size)) };
   });
 }
 
