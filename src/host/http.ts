@@ -36,7 +36,7 @@ export async function httpFetch(address: string | URL, init: HttpInit = {}): Pro
   const agent = await agentFor(url, Boolean(init.lookup));
   const message = await new Promise<IncomingMessage>((resolve, reject) => {
     const outgoing = request(url, { ...options, headers: { 'user-agent': 'devstation', ...headers }, agent }, resolve);
-    limitConnecting(outgoing);
+    limitConnecting(outgoing, reject, init.signal);
     outgoing.on('error', reject).end(body);
   });
   const status = message.statusCode ?? 0;
@@ -70,13 +70,22 @@ async function createAgent(isSecure: boolean, proxy: string): Promise<Agent> {
   return Object.assign(agent, isSecure ? { protocol: 'https:', defaultPort: 443 } : { protocol: 'http:' });
 }
 
-function limitConnecting(outgoing: ClientRequest): void {
-  outgoing.once('socket', (socket) => {
-    if (!socket.connecting) return;
-    const giveUp = (): void => void outgoing.destroy(Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' }));
-    const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS).unref();
-    for (const event of ['connect', 'close']) socket.once(event, () => clearTimeout(timer));
-  });
+/** A proxy's agent hands over its socket only once it is connected, and until then a request reports no error. */
+function limitConnecting(outgoing: ClientRequest, fail: (error: unknown) => void, signal?: AbortSignal): void {
+  const giveUp = (error: Error): void => {
+    stopWaiting();
+    outgoing.destroy(error);
+    fail(error);
+  };
+  const onAbort = (): void => giveUp(signal?.reason);
+  const timer = setTimeout(() => giveUp(timedOut('no connection', CONNECT_TIMEOUT_MS)), CONNECT_TIMEOUT_MS).unref();
+  function stopWaiting(): void {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', onAbort);
+  }
+  signal?.addEventListener('abort', onAbort);
+  outgoing.once('close', stopWaiting);
+  outgoing.once('socket', (socket) => (socket.connecting ? socket.once('connect', stopWaiting) : stopWaiting()));
 }
 
 async function readUpTo(body: IncomingMessage, maxBytes: number): Promise<string> {
@@ -89,6 +98,9 @@ async function readUpTo(body: IncomingMessage, maxBytes: number): Promise<string
   }
   return Buffer.concat(chunks, Math.min(size, maxBytes)).toString();
 }
+
+/** For a limit of our own. `lacking` is what did not come, such as "no connection". */
+export const timedOut = (lacking: string, ms: number): Error => new Error(`${lacking} within ${ms / 1000} s`);
 
 const NETWORK_CAUSES: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',

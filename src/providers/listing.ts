@@ -1,6 +1,6 @@
 // The models that a server offers right now, with what it or the catalogue says about each.
 import { UserError } from '../host/errors.ts';
-import { httpFetch } from '../host/http.ts';
+import { httpFetch, timedOut } from '../host/http.ts';
 import { type Address, headersFor } from './address.ts';
 import { factsOf } from './catalogue.ts';
 import { judge, Outage, refusalIn, unreachable, wrongAddress } from './failure.ts';
@@ -48,7 +48,7 @@ export async function listModels(address: Address, signal = AbortSignal.timeout(
   const url = `${address.baseUrl}/models${address.provider === 'anthropic' ? '?limit=1000' : ''}`;
   const init = { headers: headersFor(address), signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]) };
   const fail = (error: unknown): never => {
-    throw unreachable(address, init.signal.aborted ? { code: 'ETIMEDOUT' } : error);
+    throw unreachable(address, init.signal.aborted ? timedOut('no list of models', PATIENCE_MS) : error);
   };
   const response = await httpFetch(url, init).catch(fail);
   if (!response.ok) {
