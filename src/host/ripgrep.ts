@@ -30,14 +30,16 @@ export async function ripgrep(args: string[], { cwd, separator, signal, onRecord
     windowsHide: true,
   });
   let complaint = '';
+  let wantsMore = true;
   let rest: Buffer = Buffer.alloc(0);
   child.stderr.on('data', (chunk: Buffer) => {
     complaint ||= chunk.toString();
   });
   child.stdout.on('data', (chunk: Buffer) => {
     rest = Buffer.concat([rest, chunk]);
-    for (let end = rest.indexOf(separator); end >= 0 && !child.killed; end = rest.indexOf(separator)) {
-      if (!onRecord(rest.subarray(0, end))) child.kill();
+    for (let end = rest.indexOf(separator); end >= 0 && wantsMore; end = rest.indexOf(separator)) {
+      wantsMore = onRecord(rest.subarray(0, end));
+      if (!wantsMore) child.kill();
       rest = rest.subarray(end + 1);
     }
   });
