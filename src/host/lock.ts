@@ -68,7 +68,8 @@ export async function withLock<Result>(folder: string, use: () => Promise<Result
     const lock = tryLock(folder);
     if ('release' in lock) return use().finally(lock.release);
     if (Date.now() > deadline) {
-      throw new UserError('locked', `Process ${lock.holder} is still using ${folder}. Try again when it has finished.`);
+      const cause = `Process ${lock.holder} is still using ${folder} after ${PATIENCE_MS / 1000} s`;
+      throw new UserError('locked', `${cause}. Try again when it has finished.`);
     }
     // Two claimants can both step back, so they wait for different times.
     await new Promise((resolve) => setTimeout(resolve, 10 + Math.random() * 60));

@@ -119,9 +119,10 @@ export async function supervise(
   send(`${CLOSE_INHERITED}; exec 2>/dev/null; BASH=${bashWord(bash)}; set -m; echo 0 0 1`);
   // While the sandbox starts, so that the first command need not wait for it.
   pipes.stock();
-  if (!(await settlesWithin(ready, START_MS)) || (await ready) !== 0) {
+  const isInTime = await settlesWithin(ready, START_MS);
+  if (!isInTime || (await ready) !== 0) {
     child.kill('SIGKILL');
-    return complaint.trim().split('\n').at(-1) || 'it gave no answer';
+    return complaint.trim().split('\n').at(-1) || `it gave no answer${isInTime ? '' : ` within ${START_MS / 1000} s`}`;
   }
   return {
     get alive() {

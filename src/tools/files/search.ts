@@ -21,8 +21,12 @@ export function prepareSearch(
   // `*.js` is no regular expression, and can only be meant as a glob.
   const isGlob = !args.glob && /^\*+[./]\S*$/.test(args.pattern ?? '');
   const { pattern, glob } = isGlob ? { pattern: undefined, glob: args.pattern } : args;
-  if (`${pattern}${glob}`.length > 8_000 || `${pattern}${glob}`.includes('\0')) {
-    throw new UserError('arguments', 'pattern and glob must be short text. Search for a part of it.');
+  const asked = [pattern, glob].join('');
+  if (asked.length > 8_000 || asked.includes('\0')) {
+    throw new UserError(
+      'arguments',
+      'pattern and glob must be text of at most 8,000 characters. Search for a part of it.',
+    );
   }
   const target = locate(context.workspace, args.path || '.');
   return {

@@ -12,7 +12,8 @@ export type Target = { path: string; name: string };
 
 /** `keepLink` names a link itself, for a delete or a move, rather than the file behind it. */
 export function locate(workspace: Workspace, given: string, keepLink = false): Target {
-  if (given.trim() === '' || given.length > LONGEST_PATH || /[\0\n]/.test(given)) {
+  if (given.length > LONGEST_PATH) throw new UserError('arguments', 'path must have at most 4,096 characters.');
+  if (given.trim() === '' || /[\0\n]/.test(given)) {
     throw new UserError('arguments', 'path must be the name of a file, such as src/main.js.');
   }
   if (process.platform === 'win32' && given.split(/[\\/]/).some((part) => WINDOWS_DEVICE.test(part))) {

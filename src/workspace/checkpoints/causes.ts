@@ -5,6 +5,7 @@ import type { Patch } from './patch.ts';
 export const CAUSES: Record<Patch['omitted'][number]['cause'], string> = {
   ignored: 'ignored, so no copy was kept',
   oversized: `larger than ${LIMITS.fileBytes / 2 ** 20} MB, so no copy was kept`,
+  outgrown: `now larger than ${LIMITS.editedFileBytes / 2 ** 20} MB`,
   limit: 'past the limit of what a checkpoint copies',
   unreadable: 'not a readable, regular file',
   missing: 'its saved copy is gone',

@@ -5,7 +5,7 @@ import type { Store } from './store.ts';
 export type Reverted =
   | { outcome: 'reverted'; content: Content; isMerged: boolean }
   | { outcome: 'conflict'; cause: 'edited' | 'deleted' | 'replaced' }
-  | { outcome: 'lost'; cause: UnsavedReason | 'missing' };
+  | { outcome: 'lost'; cause: UnsavedReason | 'outgrown' | 'missing' };
 
 /** What a path that now holds `current` would hold without one chain of changes. Merged contents go to the store. */
 export function revertChain(store: Store, chain: Change[], current: Content): Reverted {
@@ -24,7 +24,9 @@ function revertChange(store: Store, { before, after }: Change, current: Content)
   const to = (content: Content, isMerged = false): Reverted => ({ outcome: 'reverted', content, isMerged });
   if (before.kind !== 'unsaved' && isSame(current, before)) return to(current);
   for (const content of [before, after, current]) {
-    if (content.kind === 'unsaved') return { outcome: 'lost', cause: content.reason };
+    if (content.kind !== 'unsaved') continue;
+    const isOutgrown = content === current && content.reason === 'oversized';
+    return { outcome: 'lost', cause: isOutgrown ? 'outgrown' : content.reason };
   }
   const oldBlob = blobOf(before);
   const oldBytes = oldBlob === undefined ? undefined : store.read(oldBlob);

@@ -46,7 +46,8 @@ function filesOf(file: string, bound: string, problems: string[]): Offer['files'
   );
   const [failed] = missed;
   if (failed?.error) throw failed.error;
-  if (failed || files.length > MOST_FILES || bytes > MOST_BYTES) {
+  if (failed) throw new UserError('skill', `it holds more than ${MOST_FOLDERS} folders.`);
+  if (files.length > MOST_FILES || bytes > MOST_BYTES) {
     throw new UserError('skill', `it holds more than ${MOST_FILES} files or ${MOST_BYTES / 1e6} MB.`);
   }
   return files;
