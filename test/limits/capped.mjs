@@ -9,6 +9,7 @@ export const CRASH = /^\s+at .*:\d+|call stack|out of memory|"internal"/m;
 export const FULL = import.meta.env.MODE === 'full';
 
 export const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+export const filesOf = (count, make) => Object.fromEntries(many(count, make));
 export const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
 
 const FAST_CLOCK = fileURLToPath(new URL('fast-clock.cjs', import.meta.url));

@@ -44,7 +44,7 @@ test('past the limit of a tool, the model is told and the turn goes on', async (
   const rows = [
     [edit('big.txt', 'a', 'b'), '64 MB'],
     [read('big.png'), '3.75 MB'],
-    [read('a/'.repeat(3000)), 'must be the name of a file'],
+    [read('a/'.repeat(3000)), '4,096 characters'],
     [search({ pattern: 'hit', path: 'hits.txt' }), '200'],
     [{ shell: `echo ${'x'.repeat(100_000)}` }, '100 kB'],
     [{ shell: `${'eval '.repeat(17)}true` }, 'too deeply nested'],

@@ -2,14 +2,15 @@
 import * as fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { succeeds, turn } from '../checkpoints/support.mjs';
+import { attempt } from '../../src/host/attempt.ts';
+import { meanwhile, succeeds, turn } from '../checkpoints/support.mjs';
 import { projectWithKeychain } from '../environments/support.mjs';
 import { DONE, noticesOf, read, saidIn, skill, systemOf } from '../knowledge/support.mjs';
 import { pretendTime, scheduleProject } from '../schedule/support.mjs';
-import { capped, cappedProject, FULL, MB, many } from './capped.mjs';
+import { write } from '../support/calls.mjs';
+import { capped, cappedProject, FULL, filesOf, MB, many } from './capped.mjs';
 
 const slow = (name, body) => test.runIf(FULL)(name, { timeout: 600_000 }, body);
-const filesOf = (count, make) => Object.fromEntries(many(count, make));
 const reasonsOf = ({ notRestored }) => Object.fromEntries(notRestored.map(({ path, reason }) => [path, reason]));
 const SHORTFALL = 'more than a checkpoint can copy';
 const preloading = (path) => ({ NODE_OPTIONS: `${capped().NODE_OPTIONS} --require ${JSON.stringify(path)}` });
@@ -60,6 +61,61 @@ describe('undo', () => {
     expect(noticesOf(project)).toContain(SHORTFALL);
     await succeeds(project, 'undo', '-y');
     expect(project.read('a.txt') + project.read('many/2-source/b.txt')).toBe('ab');
+  });
+
+  slow('past 300,000 tracked names, what was listed comes back and the rest is named', async () => {
+    const project = await cappedProject({ 'a.txt': 'a', 'many/0/deep/b.txt': 'b' }, { git: true });
+    addNames(project, 301_000, 'text');
+    project.git('add', '-A');
+    // A slow clock, so that the count is reached before the time.
+    Object.assign(project.env, capped(0.1));
+    await turn(project, [{ shell: 'rm -r a.txt many/0/deep' }]);
+    expect(noticesOf(project)).toContain(SHORTFALL);
+    const { json } = await succeeds(project, 'undo', '-y');
+    expect(project.read('a.txt')).toBe('a');
+    expect(reasonsOf(json)).toEqual({ 'many/0/deep': expect.stringContaining('limit') });
+  });
+
+  slow('of 10,100 folders 10,000 are watched, and changes in the last ones come back', async () => {
+    const project = await cappedProject(filesOf(10_100, (n) => [`d/${n}/a`, '']));
+    const { child, done } = project.start(['run', 'Do the task', '-y']);
+    const info = `/proc/${child.pid}/fdinfo`;
+    let watches = 0;
+    const count = () => {
+      for (const name of fs.readdirSync(info))
+        watches += attempt(() => project.read(`${info}/${name}`))?.match(/^inotify/gm)?.length ?? 0;
+    };
+    project.server.load([{ shell: 'for f in d/99*/a; do echo new > $f; done' }, meanwhile(count, DONE)]);
+    expect([(await done).code, Math.round(watches / 100)]).toEqual([0, 100]);
+    const { json } = await succeeds(project, 'undo', '-y');
+    expect([json.files.length, json.notRestored]).toEqual([111, []]);
+  });
+
+  slow('undo replaces a file that has grown to 256 MB, and names a larger one', async () => {
+    const project = await cappedProject({ fits: 'old', over: 'old' });
+    const mode = (path) => fs.statSync(project.path(path)).mode & 0o111;
+    await turn(project, [{ shell: 'chmod 755 fits over' }]);
+    fs.truncateSync(project.path('fits'), 256 * MB);
+    fs.truncateSync(project.path('over'), 256 * MB + 1);
+    expect(reasonsOf((await succeeds(project, 'undo', '-y')).json)).toEqual({ over: 'now larger than 256 MB' });
+    expect([mode('fits'), mode('over'), fs.statSync(project.path('fits')).size]).toEqual([0, 0o111, 256 * MB]);
+  });
+
+  slow('a .gitignore of 1 MB is obeyed, and a larger one is not read', async () => {
+    const ignoring = (folder, bytes) => ({ [`${folder}/.gitignore`]: 'log\n#'.padEnd(bytes), [`${folder}/log`]: '' });
+    const project = await cappedProject({ ...ignoring('fits', MB), ...ignoring('over', MB + 1) });
+    await turn(project, [{ shell: 'rm fits/log over/log' }]);
+    await succeeds(project, 'undo', '-y');
+    expect(['fits/log', 'over/log'].filter((path) => fs.existsSync(project.path(path)))).toEqual(['over/log']);
+  });
+
+  slow('undo rewinds 100 turns, and refuses 101', async () => {
+    const project = await cappedProject();
+    project.server.load(many(101, (n) => [write(`f${n}`, 'new'), DONE]).flat());
+    await project.cli(['-y'], { input: 'Go on\n'.repeat(101) });
+    expect((await project.cli(['undo', '101', '-y', '--rewind'])).error.error).toContain('100 turns');
+    expect((await succeeds(project, 'undo', '100', '-y', '--rewind')).json.rewound).toBe(true);
+    expect(fs.readdirSync(project.root).sort()).toEqual(['.devstation', 'f0']);
   });
 
   slow('the store stays under 1 GB, at the cost of the oldest checkpoints', async () => {

@@ -1,7 +1,8 @@
 // A stand-in for node-llama-cpp, with no model in it. It takes its replies from script.json in $STAND_IN and logs
 // there what it was asked. A token is a character. real-engine.mjs checks the same ground on the real library.
 //
-// A step: { thought?, text?, call?: [name, args], cut?, hang?, die?: signal }; for loading, { load: 'damaged' | 'memory' }.
+// A step: { thought?, text?, call?: [name, args], cut?, hang?, die?: signal }.
+// For loading: { load?: 'damaged' | 'memory', trainContextSize? }.
 import { once } from 'node:events';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -35,7 +36,7 @@ export const getLlama = async ({ logger }) => ({
       throw new Error('Failed to load model');
     }
     return {
-      trainContextSize: 20_000,
+      trainContextSize: script()[0]?.trainContextSize ?? 20_000,
       async createContext({ contextSize }) {
         if (failure === 'memory') throw new InsufficientMemoryError('A context size of 4096 is too large');
         return { getSequence: () => createSequence(contextSize.max) };
@@ -63,7 +64,7 @@ export class LlamaChat {
     writeFileSync(scriptPath, JSON.stringify(rest));
     if (thought) onResponseChunk({ segmentType: 'thought', text: thought });
     onResponseChunk({ text });
-    log({ history, budgets });
+    log({ history, budgets, window: this.sequence.contextSize });
     if (die) process.kill(process.pid, die);
     // As the real library's threads do, this keeps the process alive.
     if (hang) setInterval(() => {}, 1000);

@@ -42,6 +42,7 @@ test('it installs only from a git URL, and takes only repository names', async (
   await step('Install', { SOURCE: 'https://git.example/devstation.git#v1' });
   expect(project.read(at('npm'))).toContain(' git+https://git.example/devstation.git#v1');
   expect(await step('List', { REPOSITORIES: 'a/b $(c)' })).toBe(1);
+  expect(await step('List', { REPOSITORIES: Array.from({ length: 257 }, (_, n) => `a/${n}`).join() })).toBe(1);
   await step('List', { REPOSITORIES: 'a/b, A/B\n c/d.js' });
   expect(project.read(at('output'))).toBe('repositories=["a/b","c/d.js"]\n');
 });
