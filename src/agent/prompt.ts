@@ -22,6 +22,8 @@ give the findings briefly, with paths and line numbers, and say what you could n
 
 /** Stored with the conversation, so the date is the day it began. */
 export function systemText({ cwd }: Workspace, sections: string[], conduct = CONDUCT): string {
-  const place = `Folder: ${cwd} (${SYSTEMS[process.platform] ?? process.platform}). Date: ${new Date().toISOString().slice(0, 10)}.`;
+  const date = new Date().toISOString().slice(0, 10);
+  // A small model takes whatever follows the path on its line for a part of it.
+  const place = `Folder: ${cwd}\nSystem: ${SYSTEMS[process.platform] ?? process.platform}. Date: ${date}.`;
   return [conduct, place, ...sections].filter(Boolean).join('\n\n');
 }

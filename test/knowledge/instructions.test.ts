@@ -30,7 +30,10 @@ test('instructions come from the user, then from the root down, each once, and h
 test('a project with none of these files adds nothing to the system text', async () => {
   const project = await createProject();
   await project.run([DONE]);
-  expect(systemOf(project)).toMatch(/Date: [\d-]+\.$/);
+  expect(systemOf(project).split('\n').slice(-2)).toEqual([
+    `Folder: ${project.root}`,
+    expect.stringMatching(/^System: \w+\. Date: [\d-]+\.$/),
+  ]);
 });
 
 test('links and imports that leave the project or reach credentials wait for trust, and a deny rule holds', async () => {
