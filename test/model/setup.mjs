@@ -11,6 +11,7 @@ const MODELS = [
   'Qwen/Qwen3-1.7B',
   'Qwen/Qwen3-0.6B',
   'Qwen/Qwen2.5-0.5B-Instruct',
+  'HuggingFaceTB/SmolLM2-1.7B-Instruct',
   'HuggingFaceTB/SmolLM2-135M-Instruct',
 ];
 const PYTHON_PACKAGES = ['torch==2.13.0', 'transformers', 'sentencepiece', 'huggingface_hub', 'scikit-build-core'];
