@@ -23,7 +23,7 @@ give the findings briefly, with paths and line numbers, and say what you could n
 /** Stored with the conversation, so the date is the day it began. */
 export function systemText({ cwd }: Workspace, sections: string[], conduct = CONDUCT): string {
   const date = new Date().toISOString().slice(0, 10);
-  // A small model takes whatever follows the path on its line for a part of it.
-  const place = `Folder: ${cwd}\nSystem: ${SYSTEMS[process.platform] ?? process.platform}. Date: ${date}.`;
+  // A small model miscopies a long path, and takes whatever follows it on its line for a part of it.
+  const place = `Folder (give paths relative to it): ${cwd}\nSystem: ${SYSTEMS[process.platform] ?? process.platform}. Date: ${date}.`;
   return [conduct, place, ...sections].filter(Boolean).join('\n\n');
 }

@@ -31,7 +31,7 @@ test('a project with none of these files adds nothing to the system text', async
   const project = await createProject();
   await project.run([DONE]);
   expect(systemOf(project).split('\n').slice(-2)).toEqual([
-    `Folder: ${project.root}`,
+    `Folder (give paths relative to it): ${project.root}`,
     expect.stringMatching(/^System: \w+\. Date: [\d-]+\.$/),
   ]);
 });
