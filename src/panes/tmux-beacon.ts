@@ -8,14 +8,13 @@ import type { Place } from './place.ts';
 const ASK_AFTER_MS = 1000;
 
 export function tmuxBeacon(place: Place, workspace: Workspace, write: (text: string) => void): Beacon {
-  /** A promise, so that a turn which ends while tmux is answering still gets its notification. */
-  let outerKind: Promise<Dialect['notification']> = Promise.resolve('bell');
+  let kind: Dialect['notification'] = 'bell';
   let asking: NodeJS.Timeout | undefined;
+  let answered: Promise<void> | undefined;
 
-  function askForTerminal(): void {
-    outerKind = import('./tmux.ts')
-      .then(({ createTmux }) => createTmux(place, workspace).outerTerminal())
-      .then(notificationOf, () => 'bell');
+  async function askForTerminal(): Promise<void> {
+    const { createTmux } = await import('./tmux.ts');
+    kind = notificationOf(await createTmux(place, workspace).outerTerminal());
   }
 
   function stop(): void {
@@ -27,10 +26,11 @@ export function tmuxBeacon(place: Place, workspace: Workspace, write: (text: str
     show({ phase }) {
       // Once a turn, since another terminal may have attached.
       if (phase === 'idle') stop();
-      else asking ??= setTimeout(askForTerminal, ASK_AFTER_MS).unref();
+      else asking ??= setTimeout(() => (answered = askForTerminal().catch(() => {})), ASK_AFTER_MS).unref();
     },
     async notify(title, body) {
-      const kind = await outerKind;
+      // A turn can end while tmux is still answering.
+      await answered;
       if (kind === 'bell') return;
       write(`\x1bPtmux;${notificationSequence(kind, title, body).replaceAll('\x1b', '\x1b\x1b')}\x1b\\`);
     },
