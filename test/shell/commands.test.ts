@@ -65,6 +65,21 @@ describe.each([
     await expect.poll(count).toBe(0);
   });
 
+  // Many servers take a second TERM as the order to skip their clean shutdown.
+  test('an interrupt sends each process one TERM, in the group or out of it', async () => {
+    const { run } = scratchShell({ sandbox });
+    const worker = `perl -e '$| = 1; $SIG{TERM} = sub { print "term\\n" }; print "up\\n"; sleep 1 while 1'`;
+    const controller = new AbortController();
+    const result = run(`for n in {1..20}; do ${worker} & done >>log; setsid ${worker} >>log`, {
+      signal: controller.signal,
+    });
+    const logged = async (word) => (await run(`grep -c ${word} log`)).output;
+    await expect.poll(() => logged('up')).toBe('21\n');
+    controller.abort();
+    await result;
+    expect(await logged('term')).toBe('21\n');
+  });
+
   test('an interrupt ends every descendant and keeps the output', async () => {
     const { run } = scratchShell({ sandbox });
     const { sleep, count } = uniqueSleep();

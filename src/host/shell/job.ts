@@ -33,7 +33,12 @@ export function newMarker(): string {
  * `marked` is a pattern for the marker's entry in their environment.
  */
 export function signalScript(name: string, groups: string, marked: string): string {
-  const strays = `$(grep -lsxz '${marked}' /proc/[0-9]*/environ | cut -d/ -f3)`;
+  const all = `$(grep -lsxz '${marked}' /proc/[0-9]*/environ | cut -d/ -f3)`;
+  // A second TERM makes many servers skip their clean shutdown, so the groups' own members are left out.
+  const findGroup = `read -r _s </proc/$_p/stat; set -- \${_s##*\\)}`;
+  const outside = `$(for _p in ${all}; do ${findGroup}; case " ${groups} " in (*" -$3 "*) ;; (*) echo $_p; esac; done)`;
+  // KILL goes to all, in case one is just leaving its group.
+  const strays = name === 'KILL' ? all : outside;
   return `kill -s ${name} -- ${groups} ${process.platform === 'linux' ? strays : ''} 2>/dev/null`;
 }
 
